@@ -19,10 +19,6 @@ fn check_common(timeout_ms: u32, reserved: &[u32]) -> Result<(), &'static str> {
     )
 }
 
-/// The names of the workloads and of the windows, in the order of their numbers.
-pub(crate) const WORKLOADS: [&str; 4] = ["ring", "kthread", "idle", "watch"];
-pub(crate) const WINDOWS: [&str; 5] = ["finish", "mm", "regs", "schedule", "unmap"];
-
 impl sched_test_run {
     /// The tasks that the token visits in one round.
     pub(crate) fn ring_length(&self) -> u64 {
@@ -36,7 +32,7 @@ impl sched_test_run {
     /// Checks everything but the CPU numbers, which are behind a pointer.
     pub(crate) fn check(&self) -> Result<(), &'static str> {
         require(self.nr_cpus > 0, "a run needs at least one CPU")?;
-        require((self.window as usize) < WINDOWS.len(), "unknown window")?;
+        require(self.window <= SCHED_TEST_UNMAP, "unknown window")?;
         require(self.flags & !SCHED_TEST_RAW == 0, "unknown flags")?;
         check_common(self.timeout_ms, &self.reserved)?;
         match self.workload {

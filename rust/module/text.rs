@@ -2,15 +2,12 @@
 
 //! The contents of the debugfs files: `key value` lines, or columns under `#` comments.
 
-use crate::{
-    abi::*,
-    control::State,
-    histogram::EXACT_BELOW,
-    recorder::Recorder,
-    report::Report,
-    request::{WINDOWS, WORKLOADS},
-};
+use crate::{abi::*, control::State, histogram::EXACT_BELOW, recorder::Recorder, report::Report};
 use core::fmt::{Result, Write};
+
+/// In the order of their numbers in the ABI.
+const WORKLOADS: [&str; 4] = ["ring", "kthread", "idle", "watch"];
+const WINDOWS: [&str; 5] = ["finish", "mm", "regs", "schedule", "unmap"];
 
 pub(crate) type Render = fn(&State, &mut dyn Write) -> Result;
 

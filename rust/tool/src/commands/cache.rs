@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! `sched-test cache`. Results are never in the cache, so all of it can be made again.
+
+use super::show;
+use crate::{cache, report::table::Table};
+use anyhow::{Context, Result};
+use bytesize::ByteSize;
+use itertools::Itertools;
+use rayon::prelude::*;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+use walkdir::{os::unix::MetadataExt, WalkDir};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Remove build directories, kernels and logs; keep the source and the compilers
+    #[arg(long)]
+    prune: bool,
+    /// Only those that have not been used for this long, such as 30days
+    #[arg(long, value_name = "TIME", requires = "prune", value_parser = humantime::parse_duration)]
+    older_than: Option<Duration>,
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .sorted()
+        .collect()
+}
+
+fn size(path: &Path) -> ByteSize {
+    let files = WalkDir::new(path)
+        .into_iter()
+        .flatten()
+        .filter_map(|entry| entry.metadata().ok());
+    ByteSize(files.map(|file| file.blocks() * 512).sum())
+}
+
+fn idle_time(path: &Path) -> Duration {
+    let modified = path.metadata().and_then(|it| it.modified()).ok();
+    modified
+        .and_then(|it| it.elapsed().ok())
+        .unwrap_or_default()
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let root = cache::location()?;
+        let mut entries = ["work", "builds", "logs"]
+            .map(|it| children(&root.join(it)))
+            .concat();
+        let lock = cache::users_lock()?;
+        if self.prune {
+            lock.try_lock()
+                .context("another sched-test is using the cache")?;
+            entries.retain(|entry| idle_time(entry) >= self.older_than.unwrap_or_default());
+        } else {
+            entries.retain(|entry| entry.is_dir());
+            entries.extend(["source", "downloads", "toolchain", "logs"].map(|it| root.join(it)));
+        }
+
+        let title = format!(
+            "{} {}",
+            if self.prune { "Removed from" } else { "In" },
+            root.display()
+        );
+        let mut table = Table::new(title, 2, ["entry", "holds", "size", "days unused"]);
+        let sizes: Vec<_> = entries.par_iter().map(|entry| size(entry)).collect();
+        for (entry, size) in entries.iter().zip(&sizes) {
+            table.row([
+                entry.strip_prefix(&root)?.display().to_string(),
+                fs::read_to_string(entry.join("description")).unwrap_or_default(),
+                size.to_string(),
+                (idle_time(entry).as_secs() / 86_400).to_string(),
+            ]);
+            if self.prune {
+                // Moved first, so that an interruption leaves no half of an entry.
+                let bin = tempfile::tempdir_in(
+                    fs::create_dir_all(root.join("tmp")).map(|()| root.join("tmp"))?,
+                )?;
+                fs::rename(entry, bin.path().join("entry"))?;
+            }
+        }
+        table.note(format!(
+            "{} in all",
+            ByteSize(sizes.iter().map(|it| it.0).sum())
+        ));
+        show(table)
+    }
+}

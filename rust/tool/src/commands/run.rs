@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! `sched-test run`.
+
+use super::show;
+use crate::{
+    measure,
+    report::table::Table,
+    results::{Boot, CpuSummary, Results},
+};
+use anyhow::{ensure, Result};
+use itertools::Itertools;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Add this run to a results file, for "report"
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The kernel's name in reports [default: its release and build id]
+    #[arg(long, value_name = "NAME")]
+    label: Option<String>,
+    /// Print a results file
+    #[arg(long)]
+    json: bool,
+    /// The measurement options, as "compare" passes them to a guest
+    #[arg(long, hide = true, value_parser = |text: &str| serde_json::from_str::<measure::Options>(text))]
+    options: Option<measure::Options>,
+    #[command(flatten)]
+    measure: measure::Options,
+}
+
+pub const CPU_HEADINGS: [&str; 9] = [
+    "cpu", "count", "min", "median", "p99", "max", "mean", "trimmed", "empty",
+];
+
+pub fn cpu_cells(it: &CpuSummary) -> Vec<String> {
+    let whole =
+        [it.cpu.into(), it.count, it.min, it.median, it.p99, it.max].map(|it| it.to_string());
+    let means = [it.mean, it.trimmed].map(|it| format!("{it:.2}"));
+    whole
+        .into_iter()
+        .chain(means)
+        .chain([it.empty.to_string()])
+        .collect()
+}
+
+fn tables(boot: &Boot) -> impl Iterator<Item = Table> + '_ {
+    boot.metrics.iter().map(|metric| {
+        let (name, settings, unit) = (&metric.name, &metric.settings, metric.unit);
+        let mut table = Table::new(format!("{name} ({settings}): {:.2} {unit}", metric.value), 0, CPU_HEADINGS);
+        metric.cpus.iter().for_each(|cpu| table.row(cpu_cells(cpu)));
+        if metric.disturbed {
+            table.note("DISTURBED: other tasks ran in between; try a quieter or isolated CPU, or fewer rounds");
+        }
+        if metric.cpus.iter().any(|cpu| cpu.is_at_floor(boot.machine.counter_step)) {
+            table.note(format!("below resolution: the counter moves in steps of {}", boot.machine.counter_step));
+        }
+        table
+    })
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let saved = self.output.as_ref().filter(|path| path.exists());
+        let mut saved = saved
+            .map(|path| Results::open(path))
+            .transpose()?
+            .unwrap_or_default();
+        ensure!(
+            saved.plan.is_none(),
+            "that file is from \"compare\": give \"report\" both files instead"
+        );
+
+        let boot = measure::run(&self.options.unwrap_or(self.measure), self.label)?;
+        // Shown first, so that a full disk does not lose it.
+        match self.json {
+            true => show(
+                Results {
+                    boots: vec![boot.clone()],
+                    ..Default::default()
+                }
+                .to_json()?,
+            )?,
+            false => show(tables(&boot).join(""))?,
+        }
+        saved.boots.push(boot);
+        self.output.map_or(Ok(()), |path| saved.save(&path))
+    }
+}

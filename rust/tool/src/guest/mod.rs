@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Booting a kernel, in QEMU or through the user's own command, to run one shell script.
+
+pub mod channel;
+pub mod init;
+mod initramfs;
+pub mod qemu;
+
+use crate::{
+    cache,
+    kernel::Kernel,
+    process::{last_lines, Run},
+};
+use anyhow::{anyhow, bail, ensure, Result};
+use channel::{Decoder, Frame};
+use initramfs::Initramfs;
+use nix::{
+    sys::signal::{killpg, Signal},
+    unistd::Pid,
+};
+use qemu::Accelerator;
+use std::{
+    fs::{self, File},
+    io::{BufRead, BufReader},
+    os::unix::process::CommandExt,
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
+use tempfile::TempDir;
+use wait_timeout::ChildExt;
+
+#[derive(clap::Args, Clone)]
+#[group(id = "guest")]
+#[command(next_help_heading = "Guest")]
+pub struct Options {
+    /// More for the kernel's command line
+    #[arg(
+        long,
+        value_name = "WORDS",
+        default_value = "",
+        hide_default_value = true
+    )]
+    pub append: String,
+    /// Put this file or folder into the guest's /, with the libraries it needs (repeatable)
+    #[arg(long = "file", value_name = "PATH")]
+    pub files: Vec<PathBuf>,
+    /// CPUs in the guest
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..256))]
+    pub smp: u32,
+    /// Memory in the guest
+    #[arg(long, value_name = "MIB", default_value_t = 512)]
+    pub memory: u32,
+    /// QEMU's -cpu
+    #[arg(long, value_name = "MODEL")]
+    pub cpu_model: Option<String>,
+    /// How QEMU runs the guest
+    #[arg(long, default_value = "auto")]
+    pub accel: Accelerator,
+    /// Emulate CPUs in parallel, which finds races but counts nothing
+    #[arg(long)]
+    pub parallel: bool,
+    /// Give up on a boot after this long
+    #[arg(long, value_name = "TIME", default_value = "5min", value_parser = humantime::parse_duration)]
+    pub timeout: Duration,
+    /// Instead of QEMU, a shell command that boots $KERNEL with $INITRAMFS and $CMDLINE, and
+    /// prints the console
+    #[arg(long, value_name = "COMMAND")]
+    pub boot_command: Option<String>,
+}
+
+impl Options {
+    /// Refuses what is wrong whatever the kernel, before one is built.
+    pub fn check(&self) -> Result<()> {
+        for file in &self.files {
+            ensure!(file.exists(), "--file {}: no such file", file.display());
+        }
+        Ok(())
+    }
+
+    /// These options, with the accelerator decided.
+    pub fn settled(&self, kernel: &Kernel) -> Result<Self> {
+        Ok(Self {
+            accel: qemu::choose(kernel, self)?,
+            ..self.clone()
+        })
+    }
+
+    pub fn command_line(&self, kernel: &Kernel) -> String {
+        let mut line = format!("console={}", kernel.arch.console);
+        line += " loglevel=5 panic=-1 oops=panic printk.devkmsg=on";
+        if self.accel == Accelerator::Tcg {
+            line += " nokaslr no_timer_check tsc=reliable ";
+            line += crate::measure::counter::EMULATED_WORD;
+        }
+        if self.accel == Accelerator::Tcg && !self.parallel {
+            line += " tsc_early_khz=1000000";
+        }
+        format!("{line} {}", self.append).trim_end().into()
+    }
+}
+
+/// A running guest. Dropping it ends the guest and all that its boot command started.
+pub struct Guest {
+    pub child: Child,
+    /// The file that frames arrive in.
+    port: PathBuf,
+    timeout: Duration,
+    pub deadline: Instant,
+    /// How long the boot command may take to clean up after a finished job.
+    grace: Duration,
+    folder: TempDir,
+}
+
+fn lab_command(
+    command: &str,
+    kernel: &Kernel,
+    command_line: &str,
+    folder: &Path,
+) -> Result<Command> {
+    let mut shell = Command::new("sh");
+    // The outer shell passes the signal that it gets at our death on to its whole group.
+    let supervise = r#"trap 'trap - TERM; kill 0' TERM; sh -c "$1" & wait $!"#;
+    shell.args(["-c", supervise, "sh", command]);
+    shell
+        .env("KERNEL", &kernel.image)
+        .env("CMDLINE", command_line);
+    shell.env("INITRAMFS", folder.join("initramfs"));
+    shell
+        .stdin(Stdio::null())
+        .stdout(File::create(folder.join("console"))?);
+    Ok(shell)
+}
+
+impl Guest {
+    /// Boots `kernel` to run `job`. Under QEMU, the child's standard streams are pipes.
+    pub fn start(
+        kernel: &Kernel,
+        options: &Options,
+        job: &str,
+        qemu_args: &[&str],
+    ) -> Result<Self> {
+        let folder = cache::scratch()?;
+        let data_port = kernel
+            .arch
+            .data_port
+            .filter(|_| options.boot_command.is_none());
+        // Through the kernel's log, a line at least cannot be cut in two by one of the kernel's.
+        let mut files = Initramfs::new(kernel, job, data_port.unwrap_or("/dev/kmsg"))?;
+        options
+            .files
+            .iter()
+            .try_for_each(|path| files.add_from_host(path))?;
+        files.write(&folder.path().join("initramfs"))?;
+        let port = folder.path().join(data_port.map_or("console", |_| "port"));
+        File::create(&port)?;
+
+        let line = options.command_line(kernel);
+        let mut command = match &options.boot_command {
+            Some(command) => lab_command(command, kernel, &line, folder.path())?,
+            None => {
+                let mut qemu = qemu::command(kernel, options, &line)?;
+                qemu.args(qemu_args).current_dir(&folder);
+                qemu.stdin(Stdio::piped()).stdout(Stdio::piped());
+                qemu
+            }
+        };
+        command.stderr(File::create(folder.path().join("errors"))?);
+        Ok(Self {
+            child: command.process_group(0).spawn_tied()?,
+            port,
+            timeout: options.timeout,
+            deadline: Instant::now() + options.timeout,
+            grace: Duration::from_secs(if options.boot_command.is_some() {
+                10
+            } else {
+                0
+            }),
+            folder,
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// `error`, with the end of the console and the place where all of it is kept.
+    pub fn explain(&self, error: anyhow::Error) -> anyhow::Error {
+        let read = |name| fs::read(self.folder().join(name)).unwrap_or_default();
+        let log = [read("console"), read("errors")].concat();
+        let name = format!(
+            "console{}.log",
+            self.folder().file_name().unwrap_or_default().display()
+        );
+        let saved = cache::dir("logs")
+            .map(|logs| logs.join(name))
+            .unwrap_or_default();
+        fs::write(&saved, &log).ok();
+        let end = last_lines(&String::from_utf8_lossy(&log), 25);
+        anyhow!(
+            "{error:#}. Its console ends:\n{end}\nThe whole log is {}",
+            saved.display()
+        )
+    }
+
+    fn follow(&mut self, mut on_output: impl FnMut(Frame) -> Result<()>) -> Result<u8> {
+        let mut port = BufReader::new(File::open(&self.port)?);
+        let (mut decoder, mut line) = (Decoder::default(), Vec::new());
+        loop {
+            let exit = self.child.wait_timeout(Duration::from_millis(10))?;
+            while port.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+                match decoder.decode(&String::from_utf8_lossy(&line))? {
+                    Some(Frame::Exit(status)) => return Ok(status),
+                    Some(frame) => on_output(frame)?,
+                    None => {}
+                }
+                line.clear();
+            }
+            if let Some(exit) = exit {
+                bail!("the guest stopped before its job had finished ({exit})");
+            }
+            let limit = humantime::format_duration(self.timeout);
+            ensure!(
+                Instant::now() < self.deadline,
+                "the guest did not finish in {limit} (--timeout)"
+            );
+        }
+    }
+
+    /// Passes on the job's output as it comes, and returns its exit status.
+    pub fn stream(&mut self, on_output: impl FnMut(Frame) -> Result<()>) -> Result<u8> {
+        let status = self
+            .follow(on_output)
+            .map_err(|error| self.explain(error))?;
+        self.child.wait_timeout(self.grace)?;
+        Ok(status)
+    }
+
+    /// The job's standard output. Its failure is an error.
+    pub fn output(&mut self) -> Result<Vec<u8>> {
+        let (mut output, mut errors) = (Vec::new(), Vec::new());
+        let status = self.stream(|frame| {
+            match frame {
+                Frame::Stdout(bytes) => output.extend(bytes),
+                Frame::Stderr(bytes) => errors.extend(bytes),
+                Frame::Exit(_) => {}
+            }
+            Ok(())
+        })?;
+        let errors = String::from_utf8_lossy(&errors);
+        ensure!(status == 0, "in the guest: {}", last_lines(&errors, 15));
+        Ok(output)
+    }
+
+    pub fn group(&self) -> Pid {
+        Pid::from_raw(self.child.id() as i32)
+    }
+}
+
+impl Drop for Guest {
+    fn drop(&mut self) {
+        for signal in [Signal::SIGTERM, Signal::SIGKILL] {
+            killpg(self.group(), signal).ok();
+            if let Ok(Some(_)) = self.child.wait_timeout(Duration::from_secs(5)) {
+                break;
+            }
+        }
+    }
+}

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Building the module out of tree.
+
+use super::toolchain::follow;
+use crate::{assets, cache};
+use anyhow::Result;
+use std::{fs, path::Path, process::Command};
+
+/// Builds it with `make` against the built kernel in `objects`, and puts it at `to`.
+pub fn build(mut make: Command, objects: &Path, to: &Path) -> Result<()> {
+    let scratch = cache::scratch()?;
+    assets::unpack(&assets::module_out_of_tree(), scratch.path())?;
+    make.arg("-C").arg(objects);
+    make.arg(format!("M={}", scratch.path().display()))
+        .arg("modules");
+    follow(make, "the module", &cache::dir("logs")?.join("module.log"))?;
+    let built = fs::read(scratch.path().join("rust/module/sched_test.ko"))?;
+    cache::write_atomically(to, &built)
+}

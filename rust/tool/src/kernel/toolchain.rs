@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The compilers, and the `make` command that uses them.
+
+use super::release::numbers;
+use crate::{arch::Arch, assets, cache, process::Run};
+use anyhow::{ensure, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
+use std::{
+    env, fmt,
+    fs::{self, File},
+    io::{self, BufRead, BufReader, Write},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    sync::OnceLock,
+    time::Instant,
+};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Compiler {
+    Clang,
+    Gcc,
+}
+
+impl fmt::Display for Compiler {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(if *self == Self::Clang { "clang" } else { "gcc" })
+    }
+}
+
+#[derive(clap::Args, Clone, Copy)]
+pub struct Toolchain {
+    /// The C compiler
+    #[arg(long, default_value = "clang")]
+    pub cc: Compiler,
+    /// Use the compilers on PATH, not the pinned ones
+    #[arg(long)]
+    pub own_toolchain: bool,
+}
+
+/// Runs one step of `scripts/setup.sh`, which does nothing if all is there.
+pub fn set_up(step: &str) -> Result<()> {
+    let scripts = cache::scratch()?;
+    for file in assets::SCRIPTS.files() {
+        fs::write(scripts.path().join(file.path()), file.contents())?;
+    }
+    let mut bash = Command::new("bash");
+    bash.arg(scripts.path().join("setup.sh")).arg(step);
+    let status = bash.env("SCHED_TEST_CACHE", cache::location()?).status()?;
+    ensure!(status.success(), "set-up failed");
+    Ok(())
+}
+
+/// Where the pinned tools are, once they have been installed.
+pub fn pinned() -> Result<PathBuf> {
+    static INSTALLED: OnceLock<()> = OnceLock::new();
+    if INSTALLED.get().is_none() {
+        set_up("build")?;
+        INSTALLED.set(()).ok();
+    }
+    cache::dir("toolchain")
+}
+
+/// Names a pair of kernel and rustc that passes `make rustavailable` and then fails to build.
+pub fn check_rustc(kernel: &str, rustc_version: &str) -> Result<()> {
+    let rustc = rustc_version.split(' ').nth(1).and_then(numbers);
+    ensure!(
+        !(numbers(kernel) <= Some((6, 18)) && rustc >= Some((1, 95))),
+        "{rustc_version} rejects the target file of Linux {kernel}: use 1.91, or drop --own-toolchain"
+    );
+    Ok(())
+}
+
+impl Toolchain {
+    /// What goes before the name of a tool, and before that of a gcc tool.
+    fn prefixes(&self, arch: &Arch) -> Result<(String, String)> {
+        Ok(match (self.own_toolchain, arch.is_native()) {
+            (true, true) => Default::default(),
+            (true, false) => (String::new(), format!("{}-linux-gnu-", arch.cpu)),
+            (false, _) => {
+                let bin = format!("{}/bin/", pinned()?.display());
+                (bin.clone(), format!("{bin}{}-conda-linux-gnu-", arch.cpu))
+            }
+        })
+    }
+
+    /// The versions of the C compiler, rustc and bindgen. The last two may be missing.
+    pub fn versions(&self, arch: &Arch) -> Result<[String; 3]> {
+        let (bin, cross) = self.prefixes(arch)?;
+        let version = |program: String| {
+            let text = Command::new(program).arg("--version").text()?;
+            anyhow::Ok(text.lines().next().unwrap_or_default().to_string())
+        };
+        let cc = if self.cc == Compiler::Clang {
+            &bin
+        } else {
+            &cross
+        };
+        Ok([
+            version(format!("{cc}{}", self.cc))?,
+            version(format!("{bin}rustc")).unwrap_or_default(),
+            version(format!("{bin}bindgen")).unwrap_or_default(),
+        ])
+    }
+
+    pub fn make(&self, arch: &Arch) -> Result<Command> {
+        let (bin, cross) = self.prefixes(arch)?;
+        let mut make = Command::new("make");
+        make.arg(format!("-j{}", std::thread::available_parallelism()?));
+        make.arg(format!("ARCH={}", arch.name)).arg(match self.cc {
+            Compiler::Clang if self.own_toolchain => "LLVM=1".into(),
+            Compiler::Clang => format!("LLVM={bin}"),
+            Compiler::Gcc => format!("CROSS_COMPILE={cross}"),
+        });
+        // The system's own, so that host programs find its libelf.
+        make.args(["HOSTCC=gcc", "HOSTCXX=g++", "HOSTLD=ld", "HOSTAR=ar"]);
+        if !self.own_toolchain {
+            for (variable, tool) in [
+                ("RUSTC", "rustc"),
+                ("HOSTRUSTC", "rustc"),
+                ("RUSTFMT", "rustfmt"),
+                ("CLIPPY_DRIVER", "clippy-driver"),
+                ("BINDGEN", "bindgen"),
+            ] {
+                make.arg(format!("{variable}={bin}{tool}"));
+            }
+            let root = pinned()?;
+            make.env("RUST_LIB_SRC", root.join("lib/rustlib/src/rust/library"))
+                .env("LIBCLANG_PATH", root.join("lib"))
+                // Last: under LLVM=, 7.3 has the host's gcc look for ld.lld.
+                .env("PATH", format!("{}:{bin}", env::var("PATH")?));
+        }
+        Ok(make)
+    }
+
+    /// `make`, with nothing from the environment, the date or the machine in its output.
+    pub fn reproducible_make(&self, arch: &Arch) -> Result<Command> {
+        let mut make = self.make(arch)?;
+        let steers_kbuild = |name: &str| {
+            let starts = [
+                "MAKE", "MFLAGS", "KBUILD_", "KCONFIG_", "KC", "KA", "KRUST", "LLVM", "CROSS_",
+            ];
+            starts.iter().any(|start| name.starts_with(start))
+        };
+        for (name, _) in env::vars_os() {
+            if steers_kbuild(&name.to_string_lossy()) {
+                make.env_remove(name);
+            }
+        }
+        make.arg("LOCALVERSION=").envs([
+            ("KBUILD_BUILD_TIMESTAMP", "Thu Jan  1 00:00:00 UTC 1970"),
+            ("KBUILD_BUILD_USER", "sched-test"),
+            ("KBUILD_BUILD_HOST", "sched-test"),
+            ("KBUILD_BUILD_VERSION", "1"),
+            ("LC_ALL", "C"),
+        ]);
+        Ok(make)
+    }
+}
+
+/// Runs `make`, keeps its output in `log` and shows how far it has come.
+pub fn follow(mut make: Command, what: &str, log: &Path) -> Result<()> {
+    eprintln!("building {what}");
+    let (output, writer) = io::pipe()?;
+    make.stdin(Stdio::null())
+        .stderr(writer.try_clone()?)
+        .stdout(writer);
+    let mut child = make.spawn_tied()?;
+    drop(make);
+
+    let style = ProgressStyle::with_template("  {elapsed}, {pos} steps {wide_msg}")?;
+    let bar = ProgressBar::no_length().with_style(style);
+    let (mut kept, mut messages) = (File::create(log)?, Vec::new());
+    let (started, mut minutes) = (Instant::now(), 0);
+    for line in BufReader::new(output).split(b'\n') {
+        let line = String::from_utf8_lossy(&line?).into_owned();
+        writeln!(kept, "{line}")?;
+        bar.inc(1);
+        if bar.is_hidden() && started.elapsed().as_secs() / 60 > minutes {
+            minutes += 1;
+            eprintln!("  {minutes} min, {} steps", bar.position());
+        }
+        match line.strip_prefix("  ") {
+            Some(step) if step.starts_with(|c: char| c.is_ascii_uppercase()) => {
+                bar.set_message(line)
+            }
+            _ => messages.push(line),
+        }
+    }
+    bar.finish_and_clear();
+    ensure!(
+        child.wait()?.success(),
+        "building {what} failed:\n{}\nThe whole log is {}",
+        messages.iter().tail(30).join("\n"),
+        log.display()
+    );
+    Ok(())
+}

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The cost of a whole switch, from two tasks on one CPU. It needs no module and no privilege.
+
+use super::{
+    counter,
+    mapping::Mapping,
+    task::{self, Team},
+    Plan, Workload,
+};
+use anyhow::Result;
+use nix::{
+    errno::Errno,
+    sched::{sched_getcpu, sched_yield},
+    sys::resource::{getrusage, UsageWho},
+    unistd::{pipe, read, write},
+};
+use std::{
+    os::fd::OwnedFd,
+    sync::{
+        atomic::{AtomicU64, Ordering::SeqCst},
+        Arc,
+    },
+};
+
+/// Round trips that are timed together: short enough that most batches meet no interrupt.
+const BATCH: u32 = 25;
+
+/// The shared words, which one for each batch follows.
+const TURN: usize = 0;
+const SWITCHES: usize = 1;
+const BATCHES: usize = 2;
+
+struct Court {
+    workload: Workload,
+    pipes: [(OwnedFd, OwnedFd); 2],
+    shared: Mapping,
+}
+
+pub struct Rally {
+    /// Counter ticks a switch, in each batch.
+    pub batches: Vec<f64>,
+    /// Whether the kernel counted one switch for each pass, within 1%.
+    pub switches_match: bool,
+}
+
+fn futex(word: &AtomicU64, operation: i32, value: u64) {
+    // SAFETY: Both architectures are little-endian, so the word starts with its low half. Callers
+    // look at the word again, which makes the result of no interest.
+    unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), operation, value, 0usize) };
+}
+
+fn own_switches() -> nix::Result<u64> {
+    let usage = getrusage(UsageWho::RUSAGE_THREAD)?;
+    Ok((usage.voluntary_context_switches() + usage.involuntary_context_switches()) as u64)
+}
+
+impl Court {
+    fn word(&self, index: usize) -> &AtomicU64 {
+        &self.shared.words()[index]
+    }
+
+    fn pass_to(&self, side: usize) -> nix::Result<()> {
+        if self.workload == Workload::Pipe {
+            return write(&self.pipes[side].1, &[0]).map(drop);
+        }
+        self.word(TURN).store(side as u64, SeqCst);
+        if self.workload == Workload::Futex {
+            futex(self.word(TURN), libc::FUTEX_WAKE, 1);
+        }
+        Ok(())
+    }
+
+    fn wait_for_turn(&self, side: usize) -> nix::Result<()> {
+        if self.workload == Workload::Pipe {
+            return read(&self.pipes[side].0, &mut [0]).map(drop);
+        }
+        while self.word(TURN).load(SeqCst) != side as u64 {
+            match self.workload {
+                Workload::Futex => futex(self.word(TURN), libc::FUTEX_WAIT, 1 - side as u64),
+                _ => sched_yield()?,
+            }
+        }
+        Ok(())
+    }
+
+    fn rally(&self, rounds: u32) -> nix::Result<()> {
+        (0..rounds).try_for_each(|_| self.pass_to(1).and_then(|()| self.wait_for_turn(0)))
+    }
+
+    fn serve(&self, cpu: u32, warmup: u32) -> nix::Result<()> {
+        self.rally(warmup)?;
+        let before = own_switches()?;
+        for batch in &self.shared.words()[BATCHES..] {
+            let start = counter::read();
+            self.rally(BATCH)?;
+            batch.store(counter::read().wrapping_sub(start), SeqCst);
+            stay_on(cpu)?;
+        }
+        self.word(SWITCHES).store(own_switches()? - before, SeqCst);
+        Ok(())
+    }
+
+    fn answer(&self, cpu: u32, rounds: u64) -> nix::Result<()> {
+        (0..rounds).try_for_each(|_| self.wait_for_turn(1).and_then(|()| self.pass_to(0)))?;
+        stay_on(cpu)
+    }
+}
+
+fn stay_on(cpu: u32) -> nix::Result<()> {
+    (sched_getcpu()? == cpu as usize)
+        .then_some(())
+        .ok_or(Errno::EXDEV)
+}
+
+pub fn run(plan: &Plan) -> Result<Rally> {
+    let (cpu, warmup, batches) = (plan.cpus[0], plan.warmup, plan.rounds.div_ceil(BATCH));
+    let rounds = u64::from(batches) * u64::from(BATCH);
+    let court = Arc::new(Court {
+        workload: plan.workload,
+        pipes: [pipe()?, pipe()?],
+        shared: Mapping::shared(BATCHES + batches as usize)?,
+    });
+    task::pin(cpu)?;
+    let (mut team, server, other) = (Team::default(), court.clone(), court.clone());
+    team.start(plan.options.threads, move || {
+        other.answer(cpu, u64::from(warmup) + rounds)
+    })?;
+    team.start(plan.options.threads, move || server.serve(cpu, warmup))?;
+    team.finish()?;
+
+    let per_switch = |batch: &AtomicU64| batch.load(SeqCst) as f64 / f64::from(2 * BATCH);
+    Ok(Rally {
+        batches: court.shared.words()[BATCHES..]
+            .iter()
+            .map(per_switch)
+            .collect(),
+        switches_match: court.word(SWITCHES).load(SeqCst).abs_diff(rounds) <= rounds / 100,
+    })
+}

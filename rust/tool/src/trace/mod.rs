@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The exact path of one switch. QEMU logs every instruction between two markers, and the code is
+//! read back from the guest, so it is seen as the kernel patched it at boot.
+
+pub mod counts;
+pub mod decode;
+mod gdb;
+pub mod log;
+pub mod marker;
+pub mod switches;
+pub mod view;
+
+use crate::{
+    guest::{self, qemu::Accelerator, Guest},
+    kernel::{image::Image, Kernel, Module},
+    measure::{name_of, task::Policy, Window},
+};
+use anyhow::{ensure, Context, Result};
+use counts::{Counts, Step};
+use decode::{Instruction, Kind};
+use itertools::Itertools;
+use nix::sys::signal::{killpg, Signal};
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::{BTreeMap, HashMap},
+    fs::File,
+    io::BufReader,
+    sync::mpsc::{channel, RecvTimeoutError},
+    thread,
+};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Workload {
+    /// Two tasks that call sched_yield()
+    Yield,
+    /// Two tasks that pass a byte through pipes
+    Pipe,
+    /// Two tasks that wake each other through a futex
+    Futex,
+    /// The module's ring
+    Ring,
+    /// From a member of the module's ring to a kernel thread
+    ToKthread,
+    /// From that kernel thread back
+    FromKthread,
+    /// From a task that sleeps to idle
+    ToIdle,
+    /// From idle back
+    FromIdle,
+}
+
+/// Which switch to trace.
+#[derive(clap::Args, Clone, Copy)]
+pub struct Scenario {
+    /// What makes the switches
+    #[arg(long, short, default_value = "yield")]
+    pub workload: Workload,
+    /// The scheduling policy of its tasks
+    #[arg(long, default_value = "fifo")]
+    pub policy: Policy,
+    /// Make them threads of one process
+    #[arg(long)]
+    pub threads: bool,
+    /// Build the probe in, arm this window on the ring, and count the window too
+    #[arg(long, value_name = "WINDOW")]
+    pub armed: Option<Window>,
+}
+
+/// What a results file keeps of a trace.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Summary {
+    pub scenario: String,
+    pub segments: BTreeMap<String, Counts>,
+    /// Over the whole path, by the function that each instruction lies in.
+    pub functions: BTreeMap<String, Counts>,
+    /// The share of the logged switches that took this path.
+    pub share: f64,
+}
+
+pub struct Trace {
+    pub summary: Summary,
+    pub steps: Vec<Step>,
+    switch_mm: &'static str,
+}
+
+impl Scenario {
+    fn run_workload(&self) -> Option<String> {
+        match self.workload {
+            Workload::ToKthread | Workload::FromKthread => Some("kthread".into()),
+            Workload::ToIdle | Workload::FromIdle => None,
+            Workload::Yield if self.armed.is_some() => Some("ring".into()),
+            other => Some(name_of(other)),
+        }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let can_arm = self.module() == Module::Always && self.armed != Some(Window::Unmap);
+        ensure!(
+            self.armed.is_none() || can_arm,
+            "--armed takes a window of the switch, and the ring or a kthread workload"
+        );
+        Ok(())
+    }
+
+    pub fn module(&self) -> Module {
+        match self.run_workload().as_deref() {
+            Some("ring" | "kthread") => Module::Always,
+            _ => Module::IfProbed,
+        }
+    }
+
+    fn job(&self, kernel: &Kernel, cpu: u32) -> Result<String> {
+        let placing = format!("--cpus {cpu} --policy {}", name_of(self.policy));
+        let load = if self.module() == Module::Always {
+            kernel.module_loader()?
+        } else {
+            ""
+        };
+        let workload = self.run_workload().map_or(format!("nap {cpu} {}", name_of(self.policy)), |name| {
+            let threads = if self.threads { "--threads" } else { "" };
+            let window = name_of(self.armed.unwrap_or(Window::Finish));
+            format!("run -w {name} {placing} {threads} --window {window} --warmup 1 --rounds 10000000")
+        });
+        // Whichever of the two fails first ends the job.
+        Ok(format!(
+            "{{ sched-test mark {cpu} || kill $$; }} &\n{load}sched-test {workload}"
+        ))
+    }
+
+    fn describe(&self) -> String {
+        let is_two_way = matches!(self.workload, Workload::Yield | Workload::Ring);
+        let name = self
+            .run_workload()
+            .filter(|_| is_two_way)
+            .unwrap_or(name_of(self.workload));
+        let tasks = if self.threads { "threads" } else { "processes" };
+        format!("{name}, {} {tasks}", name_of(self.policy))
+    }
+
+    /// Whether a switch that does or does not enter the address space code is the one wanted.
+    fn wants(&self, enters_mm_code: bool) -> bool {
+        match self.workload {
+            Workload::ToKthread | Workload::ToIdle => !enters_mm_code,
+            Workload::FromKthread | Workload::FromIdle => enters_mm_code,
+            _ => true,
+        }
+    }
+}
+
+/// The guest's code, decoded on demand.
+struct Code {
+    stub: gdb::Stub,
+    decode: decode::Decoder,
+    blocks: HashMap<u64, Vec<u8>>,
+}
+
+impl Code {
+    fn at(&mut self, address: u64) -> Result<Instruction> {
+        const BLOCK: u64 = 512;
+        const LONGEST: usize = 15;
+        let start = address - address % BLOCK;
+        if !self.blocks.contains_key(&start) {
+            let mut bytes = self.stub.read(start, BLOCK)?;
+            bytes.extend(
+                self.stub
+                    .read(start + BLOCK, LONGEST as u64)
+                    .unwrap_or_default(),
+            );
+            self.blocks.insert(start, bytes);
+        }
+        (self.decode)(address, &self.blocks[&start][(address - start) as usize..])
+    }
+}
+
+fn log_between_markers(stub: &mut gdb::Stub, start: u64, stop: u64) -> Result<()> {
+    stub.run_to(start)?;
+    // QEMU 8.1 renamed the command.
+    let single =
+        stub.monitor("one-insn-per-tb on")?.is_empty() || stub.monitor("singlestep on")?.is_empty();
+    ensure!(single, "this QEMU cannot translate single instructions");
+    stub.monitor("log exec,nochain")?;
+    stub.run_to(stop)?;
+    stub.monitor("log none").map(drop)
+}
+
+impl Trace {
+    pub fn take(
+        kernel: &Kernel,
+        image: &Image,
+        options: &guest::Options,
+        scenario: &Scenario,
+    ) -> Result<Self> {
+        let arch = kernel.arch;
+        let address_of = |name: &str| {
+            image
+                .address_of(name)
+                .with_context(|| format!("the kernel has no {name}()"))
+        };
+        let marker = |name| address_of(&format!("{}{name}", arch.syscall_prefix));
+        let (start, stop) = (marker(marker::START)?, marker(marker::STOP)?);
+        let (schedule, switch_to) = (address_of("__schedule")?, address_of("__switch_to")?);
+        let switch_mm = address_of(arch.switch_mm)?;
+
+        let options = guest::Options {
+            accel: Accelerator::Tcg,
+            parallel: false,
+            boot_command: None,
+            ..options.clone()
+        };
+        // The last CPU has the least housekeeping.
+        let cpu = options.smp - 1;
+        let qemu_args = ["-S", "-gdb", "stdio", "-D", "executed"];
+        let mut guest = Guest::start(kernel, &options, &scenario.job(kernel, cpu)?, &qemu_args)?;
+        let mut stub = gdb::Stub::of(&mut guest.child)?;
+        let (group, (finished, watchdog)) = (guest.group(), channel::<()>());
+        thread::spawn(move || {
+            if watchdog.recv_timeout(options.timeout) == Err(RecvTimeoutError::Timeout) {
+                killpg(group, Signal::SIGKILL).ok();
+            }
+        });
+        if let Err(error) = log_between_markers(&mut stub, start, stop) {
+            killpg(group, Signal::SIGKILL).ok();
+            // The job's own complaint, if it made one, says more.
+            return Err(guest.output().err().unwrap_or_else(|| guest.explain(error)));
+        }
+        drop(finished);
+
+        let executed = log::executed(
+            BufReader::new(File::open(guest.folder().join("executed"))?),
+            cpu,
+        )?;
+        let mut code = Code {
+            stub,
+            decode: arch.decode,
+            blocks: HashMap::new(),
+        };
+        let mut known = HashMap::new();
+        let mut paths = switches::passes(&executed, schedule, |address| {
+            *known.entry(address).or_insert_with(|| {
+                let before = code.at(address.wrapping_sub(arch.call_length));
+                before.is_ok_and(|it| it.kind == Kind::Call && it.target == Some(schedule))
+            })
+        });
+        paths.retain(|path| path.contains(&switch_to) && scenario.wants(path.contains(&switch_mm)));
+        let (path, times) =
+            switches::commonest(&paths).context("the workload made no such switch")?;
+
+        let mut steps = Vec::new();
+        for (&address, &next) in path.iter().tuple_windows() {
+            let instruction = code.at(address)?;
+            let (function, offset) = image.locate(address);
+            let taken = next != address + instruction.length;
+            steps.push(Step {
+                instruction,
+                function: function.into(),
+                offset,
+                taken,
+            });
+        }
+        let by_function = steps.iter().into_group_map_by(|step| step.function.clone());
+        let summary = Summary {
+            scenario: scenario.describe(),
+            segments: switches::SEGMENTS
+                .iter()
+                .filter_map(|&name| {
+                    let range = switches::segment(name, &steps, arch.switch_mm)?;
+                    Some((name.into(), Counts::of(steps[range].iter())))
+                })
+                .collect(),
+            functions: by_function
+                .into_iter()
+                .map(|(name, steps)| (name, Counts::of(steps.into_iter())))
+                .collect(),
+            share: times as f64 / paths.len() as f64,
+        };
+        Ok(Self {
+            summary,
+            steps,
+            switch_mm: arch.switch_mm,
+        })
+    }
+
+    pub fn segment(&self, name: &str) -> &[Step] {
+        switches::segment(name, &self.steps, self.switch_mm).map_or(&[], |range| &self.steps[range])
+    }
+}
