@@ -77,8 +77,9 @@ impl Files {
     /// Cannot fail, so that loading never fails after a file could have been opened.
     pub(crate) fn publish(self) -> Directory {
         // SAFETY: The name is a C string, and a null parent is the root.
-        let dentry =
-            unsafe { bindings::debugfs_create_dir(c_str!("sched_test").as_char_ptr(), ptr::null_mut()) };
+        let dentry = unsafe {
+            bindings::debugfs_create_dir(c_str!("sched_test").as_char_ptr(), ptr::null_mut())
+        };
         for ((name, _), source) in FILES.iter().zip(self.0.iter()) {
             // SAFETY: debugfs accepts an error pointer as the parent. `source` is on the heap,
             // where it stays until `Directory::drop` has removed the file.

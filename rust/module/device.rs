@@ -7,7 +7,9 @@
 
 use crate::control::Control;
 use core::ptr;
-use kernel::{bindings, c_str, container_of, error::to_result, prelude::*, sync::Arc, types::Opaque};
+use kernel::{
+    bindings, c_str, container_of, error::to_result, prelude::*, sync::Arc, types::Opaque,
+};
 
 /// # Invariants
 ///
