@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Installs what is missing. Only system packages go outside the cache.
-# Usage: setup.sh [build|lint|arm64]...
+# Usage: setup.sh [build|lint|arm64|cross|bench]...
 set -euo pipefail
 
 scripts=$(dirname "$(readlink -f "$0")")
@@ -54,18 +54,26 @@ pip_install() {
 	"$cache/python/bin/pip" -q install "$@"
 }
 
-conda_install() {
-	local action=create
+# Installs packages into the folder given first.
+conda_install_at() {
+	local prefix=$1 action=install log=$cache/micromamba.log
 
+	shift
 	PATH=$PATH:$cache/micromamba/bin
 	if ! command -v micromamba >/dev/null; then
 		pip_install "$rattler"
 		"$cache/python/bin/python" "$scripts/get-micromamba.py" "$cache/micromamba"
 	fi
-	[[ -e $toolchain/conda-meta/history ]] && action=install
-	[[ $action = install ]] || rm -rf "$toolchain"
-	MAMBA_ROOT_PREFIX=$cache/mamba micromamba "$action" -y -q -p "$toolchain" \
-		-c conda-forge --override-channels "$@"
+	if [[ ! -e $prefix/conda-meta/history ]]; then
+		action=create
+		rm -rf "$prefix"
+	fi
+	MAMBA_ROOT_PREFIX=$cache/mamba micromamba "$action" -y -p "$prefix" \
+		-c conda-forge --override-channels "$@" >"$log" 2>&1 || { tail "$log"; exit 1; }
+}
+
+conda_install() {
+	conda_install_at "$toolchain" "$@"
 }
 
 cargo_install() {
@@ -108,8 +116,18 @@ step_lint() {
 
 step_arm64() {
 	system_packages qemu-system-arm:qemu-system-aarch64
-	once conda_install gcc_impl_linux-aarch64=15.2 rust-std-aarch64-unknown-linux-gnu=1.91.1
+	once conda_install gcc_impl_linux-aarch64=15.2
+	# For the guest's sched-test only: the kernel's rustc has no such package.
+	once conda_install_at "$cache/cross-rust" rust=1.94.0 rust-std-aarch64-unknown-linux-gnu=1.94.0
 	once foreign_busybox arm64
+}
+
+step_cross() {
+	system_packages gcc-sparc64-linux-gnu:sparc64-linux-gnu-gcc
+}
+
+step_bench() {
+	system_packages linux-perf:perf
 }
 
 case $cache in

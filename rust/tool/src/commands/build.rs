@@ -11,12 +11,21 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Print only a KDIR to build modules against, which is good until the next build
+    #[arg(long, conflicts_with = "json")]
+    kdir: bool,
     #[command(flatten)]
     spec: Spec,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        if self.kdir {
+            return show(format_args!(
+                "{}\n",
+                Kernel::build_directory(&self.spec)?.display()
+            ));
+        }
         let kernel = Kernel::build(&self.spec, Module::IfProbed)?;
         if self.json {
             return show_json(&kernel);

@@ -89,7 +89,7 @@ impl Initramfs {
             files.copy(module, Path::new("sched_test.ko"))?;
         }
         files.add("init", libc::S_IFLNK | 0o777, "bin/sched-test");
-        files.add("usr/bin", libc::S_IFLNK | 0o777, "/bin");
+        files.add("usr/bin/env", libc::S_IFLNK | 0o777, "/bin/busybox");
         for folder in ["dev", "proc", "sys", "tmp"] {
             files.add(folder, libc::S_IFDIR | 0o1777, "");
         }

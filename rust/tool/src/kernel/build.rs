@@ -27,6 +27,9 @@ pub struct Kernel {
     pub key: String,
     pub description: String,
     pub compiler: String,
+    /// A git repository, and the tree in it that holds the patched source.
+    pub repository: PathBuf,
+    pub tree: String,
     pub vmlinux: PathBuf,
     pub image: PathBuf,
     pub config: PathBuf,
@@ -55,7 +58,16 @@ struct Builder<'a> {
     versions: [String; 3],
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn new(spec: &'a Spec) -> Result<Self> {
+        Ok(Self {
+            spec,
+            request: Request::of(spec)?,
+            source: Source::of(spec)?,
+            versions: spec.toolchain.versions(spec.arch)?,
+        })
+    }
+
     fn make(&self, slot: &Slot) -> Result<Command> {
         let mut make = self.spec.toolchain.reproducible_make(self.spec.arch)?;
         make.current_dir(slot.source()).arg("O=obj");
@@ -144,13 +156,19 @@ impl Builder<'_> {
         Ok(slot)
     }
 
-    fn build_module(&self, slot: &Slot, config: &Config, to: &Path) -> Result<()> {
-        // In place of "make modules", which for a distribution's config takes an hour.
+    /// In place of "make modules", which for a distribution's config takes an hour.
+    fn prepare_for_modules(&self, slot: &Slot) -> Result<()> {
         self.make(slot)?.arg("modules_prepare").bytes()?;
+        let objects = slot.objects();
         fs::copy(
-            slot.objects().join("vmlinux.symvers"),
-            slot.objects().join("Module.symvers"),
+            objects.join("vmlinux.symvers"),
+            objects.join("Module.symvers"),
         )?;
+        Ok(())
+    }
+
+    fn build_module(&self, slot: &Slot, config: &Config, to: &Path) -> Result<()> {
+        self.prepare_for_modules(slot)?;
         if config.get("SCHED_TEST") == "m" {
             self.make(slot)?.arg(IN_TREE_MODULE).bytes()?;
             return cache::write_atomically(to, &fs::read(slot.objects().join(IN_TREE_MODULE))?);
@@ -162,6 +180,14 @@ impl Builder<'_> {
 }
 
 impl Kernel {
+    /// A directory in which this kernel has been built. The next build may reuse it.
+    pub fn build_directory(spec: &Spec) -> Result<PathBuf> {
+        let builder = Builder::new(spec)?;
+        let slot = builder.compile(cache::scratch()?.path())?;
+        builder.prepare_for_modules(&slot)?;
+        Ok(slot.objects())
+    }
+
     /// The start of a guest's job that needs the module.
     pub fn module_loader(&self) -> Result<&'static str> {
         if Config::read(&self.config)?.get("SCHED_TEST") == "y" {
@@ -175,12 +201,7 @@ impl Kernel {
     }
 
     pub fn build(spec: &Spec, module: Module) -> Result<Self> {
-        let builder = Builder {
-            spec,
-            request: Request::of(spec)?,
-            source: Source::of(spec)?,
-            versions: spec.toolchain.versions(spec.arch)?,
-        };
+        let builder = Builder::new(spec)?;
         let inputs = (&builder.source.tree, &builder.request, &builder.versions);
         let key = cache::key((inputs, spec.arch.name));
         let entry = cache::dir("builds")?.join(&key);
@@ -219,6 +240,8 @@ impl Kernel {
             key,
             description: spec.describe(),
             compiler,
+            repository: builder.source.store.repository,
+            tree: builder.source.tree,
             vmlinux: entry.join("vmlinux"),
             image: entry.join("image"),
             config: entry.join("config"),

@@ -16,7 +16,7 @@ pub type TreeId = String;
 
 #[derive(Clone)]
 pub struct Store {
-    repository: PathBuf,
+    pub repository: PathBuf,
     /// The objects of the user's repository, which are read in place.
     borrowed: Option<PathBuf>,
 }

@@ -197,11 +197,7 @@ impl<'a> Judge<'a> {
                 kernel,
                 value: mean_of(series),
                 boots: series.0.len(),
-                disturbed_boots: series
-                    .0
-                    .values()
-                    .filter(|it| it.runs.iter().any(|run| run.disturbed))
-                    .count(),
+                disturbed_boots: series.0.values().filter(|it| it.is_disturbed()).count(),
                 floor: Some(series.runs().filter_map(|run| run.floor).mean())
                     .filter(|it| it.is_finite()),
                 finding: match other {

@@ -23,6 +23,8 @@ pub fn render(results: &Results) -> String {
             for (kernel, series) in kernels {
                 out += &format!("kernel: {}\n", printable(kernel));
                 for sample in series.0.values() {
+                    let disturbed = if sample.is_disturbed() { "yes" } else { "no" };
+                    out += &format!("disturbed: {disturbed}\n");
                     out += &format!(
                         "BenchmarkSwitch/{name} 1 {} {}/op\n",
                         sample.value(),

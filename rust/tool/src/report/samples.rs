@@ -15,6 +15,10 @@ pub struct Sample<'a> {
 }
 
 impl Sample<'_> {
+    pub fn is_disturbed(&self) -> bool {
+        self.runs.iter().any(|run| run.disturbed)
+    }
+
     pub fn value(&self) -> f64 {
         self.runs.iter().map(|run| run.value).mean()
     }

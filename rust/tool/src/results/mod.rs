@@ -112,7 +112,7 @@ pub struct Metric {
 }
 
 /// A row of the module's `summary`.
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct CpuSummary {
     pub cpu: u32,
     pub count: u64,

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+
+use crate::support::*;
+use std::fs;
+
+#[test]
+fn the_module_works_by_hand_in_every_build() {
+    let script =
+        "sched-test run --rounds 100; cat /sys/kernel/debug/sched_test/summary; rmmod sched_test";
+    for build in BUILDS {
+        assert_has(
+            &with_module(&format!("{build} --series fast"), script),
+            "result clean",
+        );
+    }
+}
+
+#[test]
+fn nothing_is_called_or_jumped_over_in_the_window_of_fast() {
+    for build in BUILDS {
+        let trace = traced(&format!(
+            "fast {build} --armed finish --append spectre_v2=off"
+        ));
+        assert_eq!(
+            ["calls", "taken_branches"].map(|what| count(&trace, "window", what)),
+            [0, 0],
+            "{build}"
+        );
+    }
+}
+
+#[test]
+fn traceable_keeps_its_kprobe_in_every_build() {
+    for build in BUILDS {
+        let exec = format!(
+            "exec {build} --series traceable --no-probe --file '{}' -- sh /kprobe.sh",
+            data("kprobe.sh")
+        );
+        assert_has(&tool(&exec).succeeds(), "every switch seen");
+    }
+}
+
+#[test]
+fn objtool_and_the_compilers_are_silent() {
+    for build in BUILDS {
+        let kernel = tool(&format!("build --json {build} --series fast")).json();
+        let log = fs::read_to_string(kernel["log"].as_str().unwrap()).unwrap();
+        assert!(
+            !log.contains("objtool:") && !log.contains(": warning:"),
+            "{log}"
+        );
+    }
+}
+
+#[test]
+fn selftests_and_checks_on_7_3() {
+    tree::passes(
+        "7.3",
+        "--series inline --accel tcg",
+        "",
+        &["ring.sh", "windows.sh"],
+        "",
+    );
+    lint::checkpatch("7.3");
+    lint::module_clippy("7.3");
+}
+
+#[test]
+fn each_patch_of_fast_builds_and_pays() {
+    for (release, cc) in [("6.18", "clang"), ("7.3", "gcc")] {
+        let folder = format!("{ROOT}/patches/{release}");
+        let own = shell("ls fast/*.patch", &folder).succeeds();
+        let sides = own.lines().scan("inline".to_string(), |side, patch| {
+            *side += &format!("+{patch}");
+            Some(side.clone())
+        });
+        let mut trace = tool(&format!(
+            "trace --json --kernel {release} --cc {cc} --append spectre_v2=off inline"
+        ));
+        let traces = trace.args(sides).current_dir(&folder).json();
+        for (steps, patch) in traces.as_array().unwrap().windows(2).zip(own.lines()) {
+            let saves =
+                |what| count(&steps[1], "schedule", what) < count(&steps[0], "schedule", what);
+            assert!(
+                saves("instructions") || saves("taken_branches"),
+                "{release} {patch}"
+            );
+        }
+    }
+}

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+
+use crate::support::*;
+use std::{fs, process::Stdio, thread::sleep, time::Duration};
+use tempfile::TempDir;
+
+/// How many processes have `word` on their command line, our own tool aside.
+fn qemus_with(word: &str) -> usize {
+    let lines = fs::read_dir("/proc")
+        .unwrap()
+        .filter_map(|entry| fs::read_to_string(entry.ok()?.path().join("cmdline")).ok());
+    lines
+        .filter(|line| line.starts_with("qemu-system") && line.contains(word))
+        .count()
+}
+
+fn unique_word(test: &str) -> String {
+    format!("{test}_{}", std::process::id())
+}
+
+#[test]
+fn output_status_files_and_words_come_through() {
+    let folder = TempDir::new().unwrap();
+    write(&folder, "my file", b"\xff\x00 bytes\n");
+    let script = "cat \"$1\"; echo \"$2\" >&2; echo noise >/dev/kmsg; exit 7";
+    let mut exec = tool("exec --accel tcg --file 'my file' -- sh -c");
+    let output = exec
+        .args([script, "sh", "/my file", "$HOME; a"])
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    assert_eq!(
+        (output.status.code(), &output.stdout[..]),
+        (Some(7), &b"\xff\x00 bytes\n"[..])
+    );
+    assert!(output.stderr.ends_with(b"$HOME; a\n"));
+}
+
+#[test]
+fn the_accelerator_is_said_and_recorded() {
+    let output = tool("exec -- sched-test run -w yield --json")
+        .output()
+        .unwrap();
+    let (said, recorded) = (
+        both_streams(&output).contains("no KVM"),
+        both_streams(&output).contains("\"accelerator\":\"tcg\""),
+    );
+    assert!(
+        output.status.success() && said == recorded,
+        "{}",
+        both_streams(&output)
+    );
+}
+
+#[test]
+fn a_panic_gives_the_console_and_its_log() {
+    let said = tool("exec --append rdinit=/missing -- true").fails_saying("Kernel panic");
+    assert_has(
+        &fs::read_to_string(said.trim().rsplit(' ').next().unwrap()).unwrap(),
+        "Kernel panic",
+    );
+}
+
+#[test]
+fn a_guest_that_hangs_or_halts_is_ended() {
+    for script in ["while :; do :; done", "halt -f"] {
+        let word = unique_word("hang");
+        let said = tool(&format!("exec --timeout 8s --append {word} -- '{script}'"))
+            .fails_saying("The whole log is");
+        assert_eq!(qemus_with(&word), 0, "{said}");
+    }
+}
+
+#[test]
+fn no_qemu_outlives_a_killed_command() {
+    let word = unique_word("killed");
+    let lab = "--boot-command 'qemu-system-x86_64 -display none -kernel $KERNEL -S -name \"$CMDLINE\"; :'";
+    for way in ["", lab] {
+        let mut exec = tool(&format!(
+            "exec {way} --append {word} -- 'while :; do :; done'"
+        ));
+        let mut child = exec.stderr(Stdio::null()).spawn().unwrap();
+        while qemus_with(&word) == 0 {
+            assert!(child.try_wait().unwrap().is_none());
+            sleep(Duration::from_millis(50));
+        }
+        child.kill().and_then(|()| child.wait()).unwrap();
+        let gone = (0..200).any(|_| {
+            sleep(Duration::from_millis(50));
+            qemus_with(&word) == 0
+        });
+        assert!(gone);
+    }
+}

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+
+use crate::support::{tree::applied, *};
+use std::{fs, process::Stdio};
+use tempfile::TempDir;
+
+#[test]
+fn a_second_build_comes_from_the_cache() {
+    let first = tool("build --json").json();
+    let again = tool("build --json --series base").output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&again.stderr), "");
+    assert_has(&both_streams(&again), first["module"].as_str().unwrap());
+}
+
+#[test]
+fn an_option_that_drops_out_is_named_with_its_blocker() {
+    tool("build --kconfig-add MODVERSIONS=y")
+        .fails_saying("CONFIG_RUST=y became n: needs !MODVERSIONS || GENDWARFKSYMS");
+}
+
+#[test]
+fn a_killed_build_is_not_cached_and_two_commands_share_the_next() {
+    let folder = TempDir::new().unwrap();
+    // New on each run, so that there is something to build.
+    let edit = fs::read_to_string(data("comment.patch"))
+        .unwrap()
+        .replace("A comment", &format!("{:?}", folder.path()));
+    write(&folder, "edit", edit);
+    let build = || {
+        let mut command = tool("build --json --no-probe --patch edit");
+        command
+            .current_dir(&folder)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
+    };
+    let mut victim = build();
+    let progress = std::io::BufRead::lines(std::io::BufReader::new(victim.stderr.take().unwrap()));
+    assert!(progress
+        .map_while(Result::ok)
+        .any(|line| line.starts_with("building")));
+    victim.kill().and_then(|()| victim.wait()).unwrap();
+
+    let outputs = [build(), build()].map(|child| child.wait_with_output().unwrap());
+    assert!(
+        outputs.iter().all(|output| output.status.success()),
+        "{}",
+        both_streams(&outputs[0])
+    );
+    assert_eq!(outputs[0].stdout, outputs[1].stdout);
+    assert_eq!(
+        outputs
+            .iter()
+            .filter(|output| both_streams(output).contains("building"))
+            .count(),
+        1
+    );
+}
+
+#[test]
+fn in_tree_as_a_module_and_built_in() {
+    let tree = applied("6.18");
+    let exec = |value, script| {
+        tool(&format!(
+            "exec --tree {tree} --kconfig-add SCHED_TEST={value} -- '{script}'"
+        ))
+        .succeeds()
+    };
+    let run = "sched-test run --rounds 10 && grep result /sys/kernel/debug/sched_test/status /proc/sys/kernel/tainted -e ^0";
+    for output in [
+        exec("m", format!("insmod /sched_test.ko && {run}")),
+        exec("y", run.into()),
+    ] {
+        assert!(
+            output.contains("result clean") && output.contains("tainted:0"),
+            "{output}"
+        );
+    }
+}
+
+#[test]
+fn out_of_tree_against_a_kdir() {
+    let (kdir, folder) = (
+        tool("build --kdir --series inline").succeeds(),
+        TempDir::new().unwrap(),
+    );
+    tool(&format!("module {kdir} -o own.ko"))
+        .current_dir(&folder)
+        .succeeds();
+    let mut exec = tool(
+        "exec --series inline --file own.ko -- 'insmod /own.ko && sched-test run --rounds 10'",
+    );
+    assert_has(&exec.current_dir(&folder).succeeds(), "ring/finish");
+}

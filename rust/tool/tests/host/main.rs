@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Tests that need no kernel to be built.
+
+mod histogram;
+mod install;
+mod parsers;
+mod patches;
+mod reports;
+mod running;
+mod statistics;
+#[path = "../support/mod.rs"]
+mod support;

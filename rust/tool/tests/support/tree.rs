@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! A whole kernel tree as a user would have it, and the selftests built from it.
+
+use super::{ktap, shell, tool, Expect, ROOT};
+use std::{
+    collections::HashMap,
+    path::Path,
+    sync::{LazyLock, Mutex},
+};
+
+/// A git checkout of `release` with one commit, to which `inline` and the module have been applied.
+pub fn applied(release: &str) -> String {
+    static READY: LazyLock<Mutex<HashMap<String, String>>> = LazyLock::new(Default::default);
+    let mut ready = READY
+        .lock()
+        .unwrap_or_else(|poisoned| poisoned.into_inner());
+    let path = ready.entry(release.into()).or_insert_with(|| {
+        let base = tool(&format!("build --json --no-probe --kernel {release}")).json();
+        let (repository, tree) = (base["repository"].as_str().unwrap(), base["tree"].as_str().unwrap());
+        let cache = Path::new(repository).parent().unwrap().display();
+        let path = format!("{cache}/work/tests/linux-{release}");
+        let script = format!(
+            "git init -q {path}; cd {path}
+             echo {repository}/objects >.git/objects/info/alternates
+             git -c checkout.workers=0 reset -q --hard $(git -c user.name=t -c user.email=t@t commit-tree -m base {tree})
+             git clean -qfd"
+        );
+        shell(&script, "/").succeeds();
+        tool(&format!("apply {path} --series inline")).succeeds();
+        path
+    });
+    path.clone()
+}
+
+/// Builds and installs collections of selftests with the kernel's own makefiles.
+pub fn selftests(release: &str, targets: &str) -> String {
+    let tree = applied(release);
+    let installed = format!("{tree}-{}/kselftest", targets.replace(' ', "-"));
+    let script = format!(
+        "make -s -j2 O={tree}-objects headers
+         make -s -j2 -C tools/testing/selftests O={tree}-objects FORCE_TARGETS=1 TARGETS='{targets}' \
+            INSTALL_PATH={installed} install"
+    );
+    shell(&script, &tree).env_remove("MAKEFLAGS").succeeds();
+    installed
+}
+
+/// Runs a script in a guest that has those selftests in its working directory.
+pub fn with_selftests(release: &str, targets: &str, options: &str, script: &str) -> String {
+    let installed = selftests(release, targets);
+    let mut exec = tool(&format!(
+        "exec --kernel {release} --file {installed} --file /bin/bash --timeout 2h {options} --"
+    ));
+    exec.arg(format!("ln -s /bash /bin/bash; cd /kselftest; {script}"))
+        .succeeds()
+}
+
+/// Runs some of our selftests under the kernel's runner. `then` runs after them, and must succeed.
+#[track_caller]
+pub fn passes(release: &str, options: &str, settings: &str, tests: &[&str], then: &str) {
+    let chosen: String = tests
+        .iter()
+        .map(|test| format!(" -t sched_test:{test}"))
+        .collect();
+    // No taint but that of an out-of-tree module, which any warning would add.
+    let untainted =
+        "test $(($(cat /proc/sys/kernel/tainted) & ~4096)) = 0 || { dmesg | tail -n 80; exit 1; }";
+    let script = format!("{settings} ./run_kselftest.sh {chosen}; set -e; {untainted}; {then}");
+    let output = with_selftests(release, "sched_test", options, &script);
+    println!("{output}");
+    ktap::assert_all_pass(&output);
+}
+
+pub const STRESS_TESTS: [&str; 5] = [
+    "abi_test",
+    "fuzz_test",
+    "lifetime.sh",
+    "cpus.sh",
+    "storm.sh",
+];
+pub const NO_LEAKS: &str = "rmmod sched_test; sleep 6; leaks=/sys/kernel/debug/kmemleak
+    echo scan >$leaks; echo scan >$leaks; ! grep . $leaks";
+
+/// `fast` with the stress config and maybe one more, on CPUs that really run at once.
+pub fn debug_guest(configs: &[&str]) -> String {
+    let added: String = configs
+        .iter()
+        .map(|name| format!(" --kconfig-add '{ROOT}/scripts/configs/{name}.config'"))
+        .collect();
+    format!("--series fast {added} --smp 3 --memory 1536 --parallel")
+}
