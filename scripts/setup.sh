@@ -111,7 +111,7 @@ step_build() {
 step_lint() {
 	system_packages rsync:rsync
 	once conda_install shellcheck
-	once pip_install "$rattler" mypy sphinx
+	once pip_install "$rattler" mypy sphinx ply GitPython
 }
 
 step_arm64() {

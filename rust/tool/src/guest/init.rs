@@ -18,6 +18,7 @@ use std::{
     env,
     fs::{self, File},
     io::{Read, Write},
+    os::unix::fs::symlink,
     process::{self, Command, Stdio},
     sync::Mutex,
     thread,
@@ -72,6 +73,9 @@ pub fn run() -> Result<u8> {
     ] {
         // Only the first three are in every kernel, and whatever needs another says so.
         mount(Some(kind), at, Some(kind), MsFlags::empty(), None::<&str>).ok();
+    }
+    for (name, target) in [("fd", ""), ("stdin", "0"), ("stdout", "1"), ("stderr", "2")] {
+        symlink(format!("/proc/self/fd/{target}"), format!("/dev/{name}"))?;
     }
     let device = File::options()
         .write(true)

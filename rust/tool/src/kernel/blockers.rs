@@ -9,6 +9,7 @@ use std::{collections::HashMap, fs, path::Path, sync::LazyLock};
 
 #[derive(Default)]
 struct Symbol {
+    has_prompt: bool,
     depends_on: Vec<String>,
     selected_by: Vec<String>,
 }
@@ -63,6 +64,9 @@ impl Kconfig {
                 (["select", other, ..], Some(name)) => {
                     self.symbol(other).selected_by.push(name.into())
                 }
+                (["bool" | "tristate" | "prompt", _, ..], Some(name)) => {
+                    self.symbol(name).has_prompt = true
+                }
                 _ => {}
             }
         }
@@ -70,6 +74,11 @@ impl Kconfig {
 
     fn symbol(&mut self, name: &str) -> &mut Symbol {
         self.0.entry(name.into()).or_default()
+    }
+
+    /// Whether nobody chooses `name`: it follows from other options, or from the compiler.
+    pub fn is_derived(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(|symbol| !symbol.has_prompt)
     }
 
     /// Says why `name` is not `asked` in `config`.

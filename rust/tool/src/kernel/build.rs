@@ -118,7 +118,8 @@ impl<'a> Builder<'a> {
             fatal.extend(why.map(|error| format!("\n{error}")));
         }
         ensure!(fatal.is_empty(), "the config does not hold:\n{fatal}");
-        Ok(dropped.iter().map(explain).collect())
+        let chosen = dropped.iter().filter(|name| !kconfig.is_derived(name));
+        Ok(chosen.map(explain).collect())
     }
 
     /// Brings a slot up to date, and leaves the log and the dropped options in `notes`.

@@ -3,6 +3,7 @@
 //! The module's hand-off workloads.
 
 use super::{
+    cpus,
     device::Device,
     mapping::{page_size, Mapping},
     task::{self, Team},
@@ -45,6 +46,10 @@ pub fn run(plan: &Plan) -> Result<u64> {
             })?;
         }
     }
+    // Out of the rings' way, if there is anywhere else to go.
+    let mut elsewhere = cpus::online()?;
+    elsewhere.retain(|cpu| !plan.cpus.contains(cpu));
+    task::pin_to_all(&elsewhere).ok();
     device.run(request, &plan.cpus)?;
     team.finish()?;
     Ok(request.key)

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     kernel::image::Function,
-    results::{Clock, KernelRecord},
+    results::{Clock, KernelRecord, Unit},
     trace::view,
 };
 use itertools::Itertools;
@@ -85,7 +85,9 @@ pub fn metric(metric: &MetricFindings, margin: f64, with_sparklines: bool) -> Ta
     };
     let mut table = Table::new(format!("{what} ({}){rank}", metric.settings), 1, headings);
     let range = sparkline::range(metric.rows.iter().map(|row| &row.histogram[..]));
-    let range = range.filter(|(low, high)| with_sparklines && low < high);
+    // Counted whole switches differ only in the batches that met a timer tick.
+    let has_shape = metric.unit != Unit::Instructions || metric.name.contains('/');
+    let range = range.filter(|(low, high)| with_sparklines && has_shape && low < high);
     let mut notes = Vec::new();
     for row in &metric.rows {
         let (mut relative, mut interval) = (

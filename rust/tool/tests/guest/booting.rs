@@ -54,7 +54,7 @@ fn the_accelerator_is_said_and_recorded() {
 
 #[test]
 fn a_panic_gives_the_console_and_its_log() {
-    let said = tool("exec --append rdinit=/missing -- true").fails_saying("Kernel panic");
+    let said = tool("exec --append rdinit=/bin/false -- true").fails_saying("Kernel panic");
     assert_has(
         &fs::read_to_string(said.trim().rsplit(' ').next().unwrap()).unwrap(),
         "Kernel panic",
@@ -74,7 +74,7 @@ fn a_guest_that_hangs_or_halts_is_ended() {
 #[test]
 fn no_qemu_outlives_a_killed_command() {
     let word = unique_word("killed");
-    let lab = "--boot-command 'qemu-system-x86_64 -display none -kernel $KERNEL -S -name \"$CMDLINE\"; :'";
+    let lab = "--boot-command 'qemu-system-x86_64 -nodefaults -display none -kernel $KERNEL -S -name \"$CMDLINE\"; :'";
     for way in ["", lab] {
         let mut exec = tool(&format!(
             "exec {way} --append {word} -- 'while :; do :; done'"

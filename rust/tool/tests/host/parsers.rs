@@ -169,10 +169,9 @@ fn the_known_bad_rustc_is_named() {
 
 #[test]
 fn ktap_that_stops_short_is_no_pass() {
-    let whole =
-        "1..2\n# 1..2\n# ok 1 a\n# ok 2 a\nok 1 selftests: x: one\nok 2 selftests: x: two\n";
-    assert_eq!(ktap::results(whole).unwrap().len(), 4);
-    for lost in ["# ok 2 a\n", "ok 2 selftests: x: two\n", "1..2\n#"] {
+    let whole = "1..2\n# 1..2\n# ok 1 a\n# ok 2 a\nok 1 one\n# 1..1\n# ok 1 b\nok 2 two\n";
+    assert_eq!(ktap::results(whole).unwrap().len(), 5);
+    for lost in ["# ok 2 a\n", "ok 2 two\n", "# 1..1\n# ok 1 b\n"] {
         assert!(
             ktap::results(&whole.replacen(lost, "", 1)).is_err(),
             "{lost}"

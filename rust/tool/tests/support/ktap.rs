@@ -4,29 +4,25 @@
 
 /// Each result line, without its nesting. Fails if a plan is missing or not met.
 pub fn results(output: &str) -> Result<Vec<String>, String> {
-    let (mut owed, mut results) = (Vec::<usize>::new(), Vec::new());
+    // The results still owed by the runner, and by the program that it is running.
+    let (mut owed, mut results) = ([None::<usize>; 2], Vec::new());
     for line in output.lines() {
-        let line = line.trim_start_matches("# ");
+        let (depth, line) = line
+            .strip_prefix("# ")
+            .map_or((0, line), |nested| (1, nested));
         if let Some(plan) = line.strip_prefix("1..") {
-            owed.push(plan.parse().map_err(|_| format!("no test ran: {line}"))?);
+            owed[depth] = Some(plan.parse().map_err(|_| format!("no test ran: {line}"))?);
         } else if line.starts_with("ok ") || line.starts_with("not ok ") {
-            let is_outermost = line.contains(" selftests: ");
-            while owed.len() > 1 && owed.last() == Some(&0) {
-                owed.pop();
+            if depth == 0 && owed[1].take() != Some(0) {
+                return Err(format!("a program did not meet its plan: {line}"));
             }
-            if is_outermost && owed.len() > 1 {
-                return Err(format!("a program stopped short of its plan: {line}"));
-            }
-            let left = owed
-                .last_mut()
-                .filter(|left| **left > 0)
-                .ok_or("a result outside any plan")?;
-            *left -= 1;
+            let left = owed[depth].and_then(|left| left.checked_sub(1));
+            owed[depth] = Some(left.ok_or("a result outside any plan")?);
             results.push(line.into());
         }
     }
-    match owed.iter().sum::<usize>() {
-        0 if !results.is_empty() => Ok(results),
+    match owed {
+        [Some(0), None] if !results.is_empty() => Ok(results),
         _ => Err("the output stops short of its plan".into()),
     }
 }

@@ -9,7 +9,8 @@ pub fn checkpatch(release: &str) {
     // Only people sign off, and only upstream has a MAINTAINERS entry to give.
     let check = "scripts/checkpatch.pl --quiet --no-signoff --ignore FILE_PATH_CHANGES";
     let script = format!(
-        "{check} '{ROOT}'/patches/{release}/*/*.patch
+        "PATH=$PWD/../../../python/bin:$PATH # for its SPDX check
+         {check} '{ROOT}'/patches/{release}/*/*.patch
          {check} --file drivers/misc/sched_test/* include/uapi/linux/sched_test.h \
             tools/testing/selftests/sched_test/*.[ch]"
     );
