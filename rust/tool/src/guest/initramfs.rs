@@ -8,12 +8,11 @@ use anyhow::{ensure, Context, Result};
 use cpio::NewcBuilder;
 use std::{
     collections::BTreeMap,
-    env,
     fs::{self, File},
     io::{BufWriter, Write},
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
-    process::Command,
+    process::{self, Command},
 };
 use walkdir::WalkDir;
 
@@ -39,7 +38,7 @@ impl Initramfs {
         if contents.starts_with(b"\x7fELF") && mode & 0o111 != 0 {
             // ldd fails on a static program, which needs nothing.
             let needs = Command::new("ldd")
-                .arg(from.canonicalize()?)
+                .arg(from.canonicalize().unwrap_or(from.into()))
                 .text()
                 .unwrap_or_default();
             for line in needs.lines() {
@@ -69,7 +68,11 @@ impl Initramfs {
     pub fn new(kernel: &Kernel, job: &str, port: &str) -> Result<Self> {
         let host_busybox = which::which("busybox").context("busybox is not installed")?;
         let (busybox, tool) = if kernel.arch.is_native() {
-            (host_busybox.clone(), env::current_exe()?)
+            // This very program, even if its file has been replaced since it started.
+            (
+                host_busybox.clone(),
+                format!("/proc/{}/exe", process::id()).into(),
+            )
         } else {
             let folder = cache::dir(&format!("guest/{}", kernel.arch.name))?;
             let name = kernel.arch.name;

@@ -9,7 +9,7 @@ pub mod qemu;
 
 use crate::{
     cache,
-    kernel::Kernel,
+    kernel::{config::Config, Kernel},
     process::{last_lines, Run},
 };
 use anyhow::{anyhow, bail, ensure, Result};
@@ -87,7 +87,7 @@ impl Options {
         })
     }
 
-    pub fn command_line(&self, kernel: &Kernel) -> String {
+    pub fn command_line(&self, kernel: &Kernel) -> Result<String> {
         let mut line = format!("console={}", kernel.arch.console);
         line += " loglevel=5 panic=-1 oops=panic printk.devkmsg=on";
         if self.accel == Accelerator::Tcg {
@@ -95,9 +95,11 @@ impl Options {
             line += crate::measure::counter::EMULATED_WORD;
         }
         if self.accel == Accelerator::Tcg && !self.parallel {
-            line += " tsc_early_khz=1000000";
+            // Both are known, and calibrating them takes a quarter of an emulated boot.
+            let hz: u32 = Config::read(&kernel.config)?.get("HZ").parse()?;
+            line += &format!(" tsc_early_khz=1000000 lpj={}", 1_000_000_000 / hz);
         }
-        format!("{line} {}", self.append).trim_end().into()
+        Ok(format!("{line} {}", self.append).trim_end().into())
     }
 }
 
@@ -156,7 +158,7 @@ impl Guest {
         let port = folder.path().join(data_port.map_or("console", |_| "port"));
         File::create(&port)?;
 
-        let line = options.command_line(kernel);
+        let line = options.command_line(kernel)?;
         let mut command = match &options.boot_command {
             Some(command) => lab_command(command, kernel, &line, folder.path())?,
             None => {

@@ -14,6 +14,10 @@ use std::{
 };
 use walkdir::WalkDir;
 
+/// A slot is not moved if that would redo this percentage of it. One that was never finished has
+/// nothing to lose, and is priced just below.
+const WORTH_KEEPING: usize = 50;
+
 pub struct Slot {
     root: PathBuf,
     _lock: File,
@@ -53,6 +57,12 @@ fn cost(root: &Path, source: &Source, config: &Config) -> Result<(usize, usize)>
             .any(|word| changed.contains(word))
     };
     let percent = 100 * sample.iter().filter(is_stale).count() / sample.len().max(1);
+    let is_finished = root.join("linux/obj/vmlinux.a").exists();
+    let percent = if is_finished {
+        percent
+    } else {
+        WORTH_KEEPING - 1
+    };
     Ok((percent, files.lines().count() + changed.len()))
 }
 
@@ -68,9 +78,13 @@ impl Slot {
             .collect_vec();
         let nearest = existing
             .iter()
-            // One that cannot be priced was never finished, and has nothing to lose.
-            .map(|root| (cost(root, source, config).unwrap_or((49, usize::MAX)), root))
-            .filter(|((percent, _), _)| *percent < 50)
+            .map(|root| {
+                (
+                    cost(root, source, config).unwrap_or((WORTH_KEEPING - 1, usize::MAX)),
+                    root,
+                )
+            })
+            .filter(|((percent, _), _)| *percent < WORTH_KEEPING)
             .min();
         let root = nearest.map_or(numbered(existing.len()), |(_, root)| root.clone());
         fs::create_dir_all(root.join("linux"))?;

@@ -25,6 +25,9 @@ use std::{
 
 /// Round trips that are timed together: short enough that most batches meet no interrupt.
 const BATCH: u32 = 25;
+/// A pair keeps whatever luck it has with its stacks and pipes, so a run is split among several.
+const MAX_PAIRS: u32 = 50;
+const ROUNDS_A_PAIR: u32 = 2000;
 
 /// The shared words, which one for each batch follows.
 const TURN: usize = 0;
@@ -113,28 +116,43 @@ fn stay_on(cpu: u32) -> nix::Result<()> {
         .ok_or(Errno::EXDEV)
 }
 
-pub fn run(plan: &Plan) -> Result<Rally> {
-    let (cpu, warmup, batches) = (plan.cpus[0], plan.warmup, plan.rounds.div_ceil(BATCH));
-    let rounds = u64::from(batches) * u64::from(BATCH);
+/// One pair of tasks. Returns each batch's ticks a switch, and the switches that its server made.
+fn play(plan: &Plan, batches: u32, warmup: u32) -> Result<(Vec<f64>, u64)> {
     let court = Arc::new(Court {
         workload: plan.workload,
         pipes: [pipe()?, pipe()?],
         shared: Mapping::shared(BATCHES + batches as usize)?,
     });
-    task::pin(cpu)?;
+    let (cpu, rounds) = (
+        plan.cpus[0],
+        u64::from(warmup) + u64::from(batches) * u64::from(BATCH),
+    );
     let (mut team, server, other) = (Team::default(), court.clone(), court.clone());
-    team.start(plan.options.threads, move || {
-        other.answer(cpu, u64::from(warmup) + rounds)
-    })?;
+    team.start(plan.options.threads, move || other.answer(cpu, rounds))?;
     team.start(plan.options.threads, move || server.serve(cpu, warmup))?;
     team.finish()?;
 
     let per_switch = |batch: &AtomicU64| batch.load(SeqCst) as f64 / f64::from(2 * BATCH);
+    let batches = court.shared.words()[BATCHES..].iter().map(per_switch);
+    Ok((batches.collect(), court.word(SWITCHES).load(SeqCst)))
+}
+
+pub fn run(plan: &Plan) -> Result<Rally> {
+    task::pin(plan.cpus[0])?;
+    let pairs = (plan.rounds / ROUNDS_A_PAIR).clamp(1, MAX_PAIRS);
+    let (mut batches, mut switches) = (Vec::new(), 0);
+    for _ in 0..pairs {
+        let played = play(
+            plan,
+            plan.rounds.div_ceil(BATCH * pairs),
+            plan.warmup.div_ceil(pairs),
+        )?;
+        batches.extend(played.0);
+        switches += played.1;
+    }
+    let rounds = batches.len() as u64 * u64::from(BATCH);
     Ok(Rally {
-        batches: court.shared.words()[BATCHES..]
-            .iter()
-            .map(per_switch)
-            .collect(),
-        switches_match: court.word(SWITCHES).load(SeqCst).abs_diff(rounds) <= rounds / 100,
+        batches,
+        switches_match: switches.abs_diff(rounds) <= rounds / 100,
     })
 }

@@ -74,7 +74,7 @@ fn a_guest_that_hangs_or_halts_is_ended() {
 #[test]
 fn no_qemu_outlives_a_killed_command() {
     let word = unique_word("killed");
-    let lab = "--boot-command 'qemu-system-x86_64 -nodefaults -display none -kernel $KERNEL -S -name \"$CMDLINE\"; :'";
+    let lab = "--boot-command 'qemu-system-x86_64 -nodefaults -display none -kernel $KERNEL -S -append \"$CMDLINE\"; :'";
     for way in ["", lab] {
         let mut exec = tool(&format!(
             "exec {way} --append {word} -- 'while :; do :; done'"

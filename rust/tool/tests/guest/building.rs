@@ -67,7 +67,7 @@ fn in_tree_as_a_module_and_built_in() {
         ))
         .succeeds()
     };
-    let run = "sched-test run --rounds 10 && grep result /sys/kernel/debug/sched_test/status /proc/sys/kernel/tainted -e ^0";
+    let run = "sched-test run --rounds 10 && grep . /sys/kernel/debug/sched_test/status /proc/sys/kernel/tainted";
     for output in [
         exec("m", format!("insmod /sched_test.ko && {run}")),
         exec("y", run.into()),

@@ -116,7 +116,7 @@ impl Target {
             .boots
             .pop()
             .context("no results")?;
-        let (machine, wanted) = (&mut boot.machine, guest.command_line(&self.kernel));
+        let (machine, wanted) = (&mut boot.machine, guest.command_line(&self.kernel)?);
         ensure!(
             machine.build_id == self.build_id,
             "the guest ran build {}, not {}",

@@ -160,7 +160,7 @@ impl Comparison {
         let entrants: Vec<_> = sides.iter().zip(&kernels).map(enter).try_collect()?;
 
         let conditions = (
-            guest.command_line(&inspected[0].kernel),
+            guest.command_line(&inspected[0].kernel)?,
             guest.smp,
             guest.memory,
             &guest.cpu_model,
