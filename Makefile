@@ -41,7 +41,8 @@ lint: tool
 	$(cargo) fmt --check
 	"$(tools)/bin/rustfmt" --check rust/module/sched_test_main.rs
 	$(cargo) clippy --locked --release --all-targets -- -D warnings
-	"$(tools)/bin/shellcheck" -x -P SCRIPTDIR .ci/run scripts/*.sh scripts/selftests/*.sh
+	"$(tools)/bin/shellcheck" -x -P SCRIPTDIR .ci/run scripts/*.sh scripts/selftests/*.sh \
+		rust/tool/tests/data/*.sh
 	"$(SCHED_TEST_CACHE)/python/bin/mypy" --strict --cache-dir target/mypy scripts/*.py
 	"$(SCHED_TEST_CACHE)/python/bin/sphinx-build" -q -W -C -D project=sched-test Documentation target/manual
 

@@ -74,8 +74,10 @@ real_time_rings_on_every_cpu_end_by_their_deadline() {
 }
 
 real_time_rings_on_every_cpu_end_on_ctrl_c() {
-	fails "" timeout -s INT "${SCHED_TEST_PATIENCE:-3}" \
-		sched-test run --cpus all --policy fifo --rounds 100000000 --deadline 10min
+	# The sender is real-time too, or it would wait for the scheduler's mercy.
+	fails "sh failed" run --cpus all --policy fifo -- sh -c "
+		(until grep -q 'state running' $DEBUGFS/status; do sleep 0.1; done; kill -INT \$\$) &
+		exec sched-test run --cpus all --policy fifo --rounds 100000000"
 	is "$(status state) $(status result)" = "idle cancelled"
 }
 

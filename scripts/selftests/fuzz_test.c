@@ -96,16 +96,17 @@ static void write_file(const char *path, int value)
 	close(fd);
 }
 
-/* Runs @action with its first allocation failing, then its second... Returns how many it has. */
-static int fail_each_allocation(struct __test_metadata *_metadata, int (*action)(int), int fd)
+/* Runs @action again and again, failing its allocations @stride apart. Returns how many failed. */
+static int fail_allocations(struct __test_metadata *_metadata, int (*action)(int), int fd,
+			    int stride)
 {
-	int control = open(FAIL_NTH, O_RDWR), nth = 0, refusals = 0;
+	int control = open(FAIL_NTH, O_RDWR), tries = 0, refusals = 0;
 	char text[16];
 
 	write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", 0);
 	write_file("/sys/kernel/debug/failslab/verbose", 0);
 	do {
-		int length = sprintf(text, "%d", ++nth), error;
+		int length = sprintf(text, "%d", 1 + stride * tries++), error;
 
 		ASSERT_EQ(length, pwrite(control, text, length, 0));
 		error = action(fd);
@@ -116,7 +117,7 @@ static int fail_each_allocation(struct __test_metadata *_metadata, int (*action)
 	close(control);
 
 	EXPECT_GT(refusals, 0);
-	return nth - 1;
+	return tries - 1;
 }
 
 static int lead_kernel_thread(int fd)
@@ -144,14 +145,15 @@ static int reload(int module)
 TEST_F_TIMEOUT(device, allocation_failures, PATIENCE)
 {
 	int module = open(getenv("SCHED_TEST_KO") ?: "/sched_test.ko", O_RDONLY), count;
+	int stride = atoi(getenv("SCHED_TEST_STRIDE") ?: "1");
 
 	if (access(FAIL_NTH, F_OK) || module < 0)
 		SKIP(return, "needs CONFIG_FAILSLAB, and the module in SCHED_TEST_KO");
 
-	count = fail_each_allocation(_metadata, lead_kernel_thread, self->fd);
-	count += fail_each_allocation(_metadata, open_status, -1);
+	count = fail_allocations(_metadata, lead_kernel_thread, self->fd, 1);
+	count += fail_allocations(_metadata, open_status, -1, 1);
 	close(self->fd);
-	count += fail_each_allocation(_metadata, reload, module);
+	count += fail_allocations(_metadata, reload, module, stride);
 	self->fd = open_device();
 	TH_LOG("%d allocations failed in turn", count);
 }

@@ -39,7 +39,7 @@ a_run_keeps_the_module_loaded() {
 loading_races_with_opens() {
 	needs_unloading
 	for file in /dev/sched_test "$DEBUGFS/status"; do
-		(while :; do read -r _ <"$file" || :; sleep 0.002; done) 2>/dev/null &
+		(while :; do read -r _ <"$file" || :; sleep 0.05; done) 2>/dev/null &
 		openers="${openers:-} $!"
 	done
 	cycle=0

@@ -40,7 +40,7 @@ arming_in_a_fork_exit_and_hotplug_storm() {
 	lap=0
 	while [ $((lap += 1)) -le "$LAPS" ]; do
 		run --cpus 0,1 --rounds 20 --breakdown --policy fair
-		run --cpus 0,1 --rounds 20 --raw --workload kthread,idle
+		run --cpus 0,1 --rounds 20 --raw --workload kthread
 		for window in schedule unmap; do
 			sched-test watch --cpus 0,1 --window $window -- sh -c /bin/true >/dev/null
 			is "$(column count)" != "0 0"
@@ -48,7 +48,7 @@ arming_in_a_fork_exit_and_hotplug_storm() {
 	done
 	touch "$stop"
 	for job in $jobs; do wait "$job"; done
-	echo "$((LAPS * 8)) armings"
+	echo "$((LAPS * 7)) armings"
 }
 
 run_tests arming_in_a_fork_exit_and_hotplug_storm

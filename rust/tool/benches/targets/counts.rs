@@ -3,7 +3,6 @@
 //! Targets in instructions and bytes.
 
 use crate::{support::*, Sheet};
-use sched_test::kernel::image::Image;
 
 const OFF: &str = "--append spectre_v2=off";
 
@@ -85,11 +84,7 @@ pub fn series(sheet: &mut Sheet) {
         );
 
         let [base, inline, fast] = ["base", "inline", "fast"].map(|series| {
-            let kernel = tool(&format!(
-                "build --json --no-probe --series {series} {build}"
-            ))
-            .json();
-            let image = Image::read(kernel["vmlinux"].as_str().unwrap().as_ref()).unwrap();
+            let image = image(&format!("--no-probe --series {series} {build}"));
             [image.text_bytes as f64, image.function_bytes() as f64]
         });
         for (index, what) in [".text", "functions"].into_iter().enumerate() {

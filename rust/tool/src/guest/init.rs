@@ -81,8 +81,6 @@ pub fn run() -> Result<u8> {
         .write(true)
         .open(fs::read_to_string(PORT)?)?;
     let port = Port(Mutex::new((device, 0)));
-    // Tells the host that the kernel boots.
-    port.send(&Frame::Stdout(Vec::new()));
 
     let mut shell = Command::new("/bin/sh");
     shell

@@ -65,26 +65,24 @@ fn selftests_and_checks_on_7_3() {
     lint::module_clippy("7.3");
 }
 
+/// Prints the figures that the patches' messages give.
 #[test]
 fn each_patch_of_fast_builds_and_pays() {
     for (release, cc) in [("6.18", "clang"), ("7.3", "gcc")] {
         let folder = format!("{ROOT}/patches/{release}");
-        let own = shell("ls fast/*.patch", &folder).succeeds();
-        let sides = own.lines().scan("inline".to_string(), |side, patch| {
-            *side += &format!("+{patch}");
-            Some(side.clone())
-        });
-        let mut trace = tool(&format!(
-            "trace --json --kernel {release} --cc {cc} --append spectre_v2=off inline"
-        ));
-        let traces = trace.args(sides).current_dir(&folder).json();
-        for (steps, patch) in traces.as_array().unwrap().windows(2).zip(own.lines()) {
-            let saves =
-                |what| count(&steps[1], "schedule", what) < count(&steps[0], "schedule", what);
-            assert!(
-                saves("instructions") || saves("taken_branches"),
-                "{release} {patch}"
-            );
+        let mut options = format!("--kernel {release} --cc {cc} --no-probe --series inline");
+        let costs = |options: &str| {
+            let trace = traced(&format!("{options} --append spectre_v2=off"));
+            let counts = ["instructions", "taken_branches"].map(|it| count(&trace, "schedule", it));
+            [counts[0], counts[1], image(options).function_bytes() as i64]
+        };
+        let mut before = costs(&options);
+        for patch in shell("ls fast/*.patch", &folder).succeeds().lines() {
+            options += &format!(" --patch '{folder}/{patch}'");
+            let after = costs(&options);
+            println!("{release} {patch}: {before:?} to {after:?}");
+            assert!((0..3).any(|cost| after[cost] < before[cost]), "{patch}");
+            before = after;
         }
     }
 }

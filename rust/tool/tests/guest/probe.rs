@@ -3,8 +3,15 @@
 //! The instrument, checked against things that are known by other means.
 
 use crate::support::*;
-use sched_test::kernel::image::Image;
-use std::path::Path;
+
+/// How far a median can be off: not at all, unless its samples share their buckets.
+fn precision(length: f64) -> f64 {
+    if length < 1024.0 {
+        0.0
+    } else {
+        length / 100.0
+    }
+}
 
 #[test]
 fn the_modules_figure_is_the_traced_count() {
@@ -20,10 +27,10 @@ fn the_modules_figure_is_the_traced_count() {
             &format!("--series {series}"),
             &format!("--window {window} --statistic median"),
         );
-        assert_eq!(
-            figure,
-            [count(&trace, "window", "instructions") as f64],
-            "{series} {window}"
+        let length = count(&trace, "window", "instructions") as f64;
+        assert!(
+            (figure[0] - length).abs() <= precision(length),
+            "{series} {window}: {figure:?} for {length}"
         );
     }
 }
@@ -47,26 +54,24 @@ fn planted_delays_are_measured_as_their_length_and_in_their_own_window() {
         measured("", run),
         measured(&format!("--patch '{}'", data("delays.patch")), run),
     );
-    let added: Vec<_> = after
-        .iter()
-        .zip(before)
-        .map(|(after, before)| after - before)
-        .collect();
-    assert_eq!(
-        added[..4],
-        [200.0, 400.0, 100.0, 1500.0],
-        "mm, regs, finish, schedule"
-    );
-    // Its samples are too long for a bucket each.
-    assert!((added[4] - 1600.0).abs() < 64.0, "unmap: {}", added[4]);
+    let planted = [
+        ("mm", 200.0),
+        ("regs", 400.0),
+        ("finish", 100.0),
+        ("schedule", 1500.0),
+        ("unmap", 1600.0),
+    ];
+    for (index, (window, length)) in planted.into_iter().enumerate() {
+        let (added, slack) = (
+            after[index] - before[index],
+            precision(after[index]) + precision(before[index]),
+        );
+        assert!((added - length).abs() <= slack, "{window}: {added}");
+    }
 }
 
 #[test]
 fn compiled_out_it_changes_no_code() {
-    let image = |options: &str| {
-        let kernel = tool(&format!("build --json {options}")).json();
-        Image::read(Path::new(kernel["vmlinux"].as_str().unwrap())).unwrap()
-    };
     let (without, compiled_out) = (image("--no-probe"), image("--kconfig-add SCHED_PROBE=n"));
     assert_eq!(without.contents, compiled_out.contents);
     assert_ne!(without.contents, image("").contents);

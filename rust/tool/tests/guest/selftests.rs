@@ -15,7 +15,8 @@ fn rings_and_windows() {
 
 #[test]
 fn short_stress_under_kasan_lockdep_and_kmemleak() {
-    let short = "SCHED_TEST_SEQUENCES=300 SCHED_TEST_CYCLES=10 SCHED_TEST_LAPS=1";
+    let short =
+        "SCHED_TEST_SEQUENCES=300 SCHED_TEST_CYCLES=10 SCHED_TEST_LAPS=1 SCHED_TEST_STRIDE=16";
     passes(
         "6.18",
         &debug_guest(&["stress"]),

@@ -9,6 +9,7 @@ pub mod lint;
 pub mod results;
 pub mod tree;
 
+use sched_test::kernel::image::Image;
 use serde_json::Value;
 use std::{
     fs,
@@ -113,6 +114,12 @@ pub fn traced(arguments: &str) -> Value {
 #[track_caller]
 pub fn count(trace: &Value, segment: &str, what: &str) -> i64 {
     trace["segments"][segment][what].as_i64().unwrap()
+}
+
+/// The vmlinux that `sched-test build` gives.
+pub fn image(options: &str) -> Image {
+    let kernel = tool(&format!("build --json {options}")).json();
+    Image::read(Path::new(kernel["vmlinux"].as_str().unwrap())).unwrap()
 }
 
 pub fn data(name: &str) -> String {

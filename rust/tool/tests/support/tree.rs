@@ -63,9 +63,9 @@ pub fn passes(release: &str, options: &str, settings: &str, tests: &[&str], then
         .iter()
         .map(|test| format!(" -t sched_test:{test}"))
         .collect();
-    // No taint but that of an out-of-tree module, which any warning would add.
+    // No taint but those of an unsigned, out-of-tree module: any warning would add one.
     let untainted =
-        "test $(($(cat /proc/sys/kernel/tainted) & ~4096)) = 0 || { dmesg | tail -n 80; exit 1; }";
+        "test $(($(cat /proc/sys/kernel/tainted) & ~12288)) = 0 || { dmesg | tail -n 80; exit 1; }";
     let script = format!("{settings} ./run_kselftest.sh {chosen}; set -e; {untainted}; {then}");
     let output = with_selftests(release, "sched_test", options, &script);
     println!("{output}");
