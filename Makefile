@@ -50,7 +50,7 @@ test: lint
 	$(call run_tests,--test host --test guest)
 
 test-full: lint arm64
-	@scripts/setup.sh cross
+	@scripts/setup.sh full
 	$(call run_tests,--test host --test guest --test full)
 
 bench: tool

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Installs what is missing. Only system packages go outside the cache.
-# Usage: setup.sh [build|lint|arm64|cross|bench]...
+# Usage: setup.sh [build|lint|arm64|full|bench]...
 set -euo pipefail
 
 scripts=$(dirname "$(readlink -f "$0")")
@@ -122,8 +122,8 @@ step_arm64() {
 	once foreign_busybox arm64
 }
 
-step_cross() {
-	system_packages gcc-sparc64-linux-gnu:sparc64-linux-gnu-gcc
+step_full() {
+	system_packages gcc-sparc64-linux-gnu:sparc64-linux-gnu-gcc libnuma-dev:/usr/include/numa.h
 }
 
 step_bench() {

@@ -41,6 +41,8 @@ impl Initramfs {
                 .arg(from.canonicalize().unwrap_or(from.into()))
                 .text()
                 .unwrap_or_default();
+            let is_32_bit = contents.starts_with(b"\x7fELF\x01");
+            let folder = if is_32_bit { "lib32" } else { "lib" };
             for line in needs.lines() {
                 let found = line
                     .rsplit("=> ")
@@ -51,7 +53,7 @@ impl Initramfs {
                     .filter(|it| it.is_absolute())
                 {
                     // The loader is looked for by its path, the others by name.
-                    let by_name = Path::new("lib").join(library.file_name().unwrap_or_default());
+                    let by_name = Path::new(folder).join(library.file_name().unwrap_or_default());
                     let place = if line.contains("=>") {
                         &by_name
                     } else {

@@ -37,9 +37,11 @@ pub fn applied(release: &str) -> String {
 pub fn selftests(release: &str, targets: &str) -> String {
     let tree = applied(release);
     let installed = format!("{tree}-{}/kselftest", targets.replace(' ', "-"));
+    // One of the kernel's futex tests, which is not run, needs a newer libnuma than Debian 12's.
+    let lenient = if targets.contains("futex") { "-i" } else { "" };
     let script = format!(
         "make -s -j2 O={tree}-objects headers
-         make -s -j2 -C tools/testing/selftests O={tree}-objects FORCE_TARGETS=1 TARGETS='{targets}' \
+         make -s -j2 {lenient} -C tools/testing/selftests O={tree}-objects FORCE_TARGETS=1 TARGETS='{targets}' \
             INSTALL_PATH={installed} install"
     );
     shell(&script, &tree).env_remove("MAKEFLAGS").succeeds();
