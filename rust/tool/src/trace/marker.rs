@@ -11,6 +11,9 @@ use std::{fs, thread::sleep, time::Duration};
 pub const START: &str = "getpgid";
 pub const STOP: &str = "getsid";
 
+/// The least number of switches between the two.
+pub const LOGGED: u64 = 150;
+
 fn switches_so_far() -> Result<u64> {
     let stat = fs::read_to_string("/proc/stat")?;
     let count = stat.lines().find_map(|line| line.strip_prefix("ctxt "));
@@ -33,7 +36,11 @@ pub fn mark(cpu: u32) -> Result<()> {
         };
         if busy_intervals == 3 {
             getpgid(None)?;
-            sleep(interval * 200 / switches as u32);
+            // Counted, not only timed: the guest's clock also runs while another CPU does.
+            let enough = switches_so_far()? + LOGGED;
+            while switches_so_far()? < enough {
+                sleep(interval * (LOGGED + LOGGED / 4) as u32 / switches as u32);
+            }
             getsid(None)?;
             return Ok(());
         }

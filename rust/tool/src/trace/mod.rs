@@ -243,6 +243,11 @@ impl Trace {
             })
         });
         paths.retain(|path| path.contains(&switch_to) && scenario.wants(path.contains(&switch_mm)));
+        ensure!(
+            paths.len() as u64 >= marker::LOGGED / 4,
+            "the workload made only {} such switches",
+            paths.len()
+        );
         let (path, times) =
             switches::commonest(&paths).context("the workload made no such switch")?;
 

@@ -4,6 +4,8 @@
 
 use crate::support::{tree::with_selftests, *};
 
+/// With SMAP, QEMU 7.2 turns a far return in user space into a kernel fault.
+const CPU: &str = "max,smap=off";
 const TARGETS: &str = "x86 membarrier rseq futex";
 const PROGRAMS: &str = "x86/fsgsbase_64 x86/fsgsbase_restore_64 x86/ldt_gdt_64 x86/sigreturn_64 x86/iopl_64 \
     x86/ioperm_64 x86/sysret_ss_attrs_64 x86/fsgsbase_restore_32 x86/ldt_gdt_32 x86/sigreturn_32 \
@@ -25,7 +27,7 @@ fn the_kernels_own_selftests_do_not_tell_fast_from_base() {
             with_selftests(
                 release,
                 TARGETS,
-                &format!("--series {series} --no-probe --parallel"),
+                &format!("--series {series} --no-probe --parallel --cpu-model {CPU}"),
                 &script,
             )
         });

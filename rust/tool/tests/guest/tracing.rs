@@ -28,6 +28,7 @@ fn it_follows_the_code_as_patched_at_boot() {
 #[test]
 fn each_series_is_shorter_than_the_one_it_builds_on() {
     let traces = traced("base inline traceable fast --append spectre_v2=off");
+    assert!((0..4).all(|index| traces[index]["share"].as_f64() > Some(0.8)));
     let lengths = [0, 1, 2, 3].map(|index| count(&traces[index], "tail", "instructions"));
     assert!(lengths.is_sorted_by(|a, b| a > b), "{lengths:?}");
     let swapgs = |index: usize| traces[index]["segments"]["tail"]["costly"]["swapgs"].clone();
