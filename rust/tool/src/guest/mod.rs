@@ -58,7 +58,8 @@ pub struct Options {
     /// How QEMU runs the guest
     #[arg(long, default_value = "auto")]
     pub accel: Accelerator,
-    /// Emulate CPUs in parallel, which finds races but counts nothing
+    /// Emulate CPUs in parallel, which finds races but counts nothing. QEMU 7.2 sometimes crashes a
+    /// kernel that patches its own code this way
     #[arg(long)]
     pub parallel: bool,
     /// Give up on a boot after this long

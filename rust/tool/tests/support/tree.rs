@@ -2,9 +2,10 @@
 
 //! A whole kernel tree as a user would have it, and the selftests built from it.
 
-use super::{ktap, shell, tool, Expect, ROOT};
+use super::{both_streams, ktap, shell, tool, Expect, ROOT};
 use std::{
     collections::HashMap,
+    fs,
     path::Path,
     sync::{LazyLock, Mutex},
 };
@@ -48,14 +49,29 @@ pub fn selftests(release: &str, targets: &str) -> String {
     installed
 }
 
-/// Runs a script in a guest that has those selftests in its working directory.
-pub fn with_selftests(release: &str, targets: &str, options: &str, script: &str) -> String {
-    let installed = selftests(release, targets);
+/// Runs a script in a guest that has our selftests in its working directory.
+fn with_selftests(release: &str, options: &str, script: &str) -> String {
+    let installed = selftests(release, "sched_test");
+    let files = format!("--file {installed} --file /bin/bash");
     let mut exec = tool(&format!(
-        "exec --kernel {release} --file {installed} --file /bin/bash --timeout 2h {options} --"
+        "exec --kernel {release} {files} --timeout 2h {options} --"
     ));
-    exec.arg(format!("ln -s /bash /bin/bash; cd /kselftest; {script}"))
-        .succeeds()
+    exec.arg(format!("ln -s /bash /bin/bash; cd /kselftest; {script}"));
+    // With --parallel, QEMU 7.2 now and then runs a stale translation of the INT3 that any kernel
+    // puts in while it flips a static key. A fault of ours would come back.
+    for _ in 0..3 {
+        let output = exec.output().unwrap();
+        if output.status.success() {
+            return String::from_utf8(output.stdout).unwrap();
+        }
+        let said = both_streams(&output);
+        let log = fs::read(said.trim().rsplit(' ').next().unwrap()).unwrap_or_default();
+        assert!(
+            String::from_utf8_lossy(&log).contains("Oops: int3"),
+            "{said}"
+        );
+    }
+    panic!("the guest hit a stray INT3 three times");
 }
 
 /// Runs some of our selftests under the kernel's runner. `then` runs after them, and must succeed.
@@ -69,7 +85,7 @@ pub fn passes(release: &str, options: &str, settings: &str, tests: &[&str], then
     let untainted =
         "test $(($(cat /proc/sys/kernel/tainted) & ~12288)) = 0 || { dmesg | tail -n 80; exit 1; }";
     let script = format!("{settings} ./run_kselftest.sh {chosen}; set -e; {untainted}; {then}");
-    let output = with_selftests(release, "sched_test", options, &script);
+    let output = with_selftests(release, options, &script);
     println!("{output}");
     ktap::assert_all_pass(&output);
 }
