@@ -29,6 +29,8 @@ pub fn module_clippy(release: &str) {
         "make -- -s -C {kdir} M={} CLIPPY=1 modules",
         folder.path().display()
     ));
+    // Clippy would take this package's least Rust version for the kernel's.
+    make.env_remove("CARGO_PKG_RUST_VERSION");
     let output = make
         .env_remove("MAKEFLAGS")
         .env_remove("MAKELEVEL")
