@@ -38,9 +38,11 @@ fn chart(
         builder
             .margin(12)
             .x_label_area_size(40)
-            .y_label_area_size(64);
+            .y_label_area_size(76);
         let mut chart = builder.build_cartesian_2d(x_range, y_range)?;
+        let label = |value: &f64| ((value * 1e3).round() / 1e3).to_string();
         let mut mesh = chart.configure_mesh();
+        mesh.x_label_formatter(&label).y_label_formatter(&label);
         mesh.disable_mesh()
             .x_labels(6)
             .y_labels(6)
@@ -58,20 +60,20 @@ pub fn distributions(metric: &MetricFindings) -> Result<Option<String>> {
         return Ok(None);
     };
     let range = (low.saturating_sub(2), high.saturating_add(2));
+    let width = sparkline::bin_width(range, 80);
     let curves = metric
         .rows
         .iter()
-        .map(|row| sparkline::shares(&row.histogram, range, 80))
+        .map(|row| sparkline::shares(&row.histogram, range, width))
         .collect_vec();
-    let (left, right) = (range.0 as f64 - 0.5, range.1 as f64 + 0.5);
+    let edge = |bin: usize| range.0 as f64 - 0.5 + bin as f64 * width as f64;
     let tallest = curves.iter().flatten().copied().fold(0.01, f64::max);
     let axes = [
-        (metric.unit.to_string(), left..right),
+        (metric.unit.to_string(), edge(0)..edge(curves[0].len())),
         ("% of samples".into(), 0.0..105.0 * tallest),
     ];
     let svg = chart(axes, |chart| {
         for (row, shares) in curves.iter().enumerate() {
-            let edge = |bin: usize| left + (right - left) * bin as f64 / shares.len() as f64;
             let steps = (0..)
                 .zip(shares)
                 .flat_map(|(bin, share)| [bin, bin + 1].map(|it| (edge(it), 100.0 * share)));

@@ -5,7 +5,7 @@
 use crate::results::Bucket;
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-const WIDTH: usize = 20;
+const WIDTH: u64 = 20;
 
 fn quantile(histogram: &[Bucket], fraction: f64) -> Option<u64> {
     let mut remaining = fraction * histogram.iter().map(|bucket| bucket.2 as f64).sum::<f64>();
@@ -22,20 +22,29 @@ pub fn range<'a>(histograms: impl Iterator<Item = &'a [Bucket]>) -> Option<(u64,
     ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
-/// The share of the samples in each of up to `bins` equal parts of `range`.
-pub fn shares(histogram: &[Bucket], (low, high): (u64, u64), bins: usize) -> Vec<f64> {
-    let span = high.saturating_sub(low) as f64 + 1.0;
-    let mut shares = vec![0.0; bins.min(span as usize)];
-    let (total, bins): (f64, _) = (histogram.iter().map(|it| it.2 as f64).sum(), shares.len());
-    for bucket in histogram.iter().filter(|it| (low..=high).contains(&it.0)) {
-        let bin = (bucket.0 - low) as f64 / span * bins as f64;
-        shares[(bin as usize).min(bins - 1)] += bucket.2 as f64 / total;
-    }
-    shares
+/// The least width with which `bins` cover `range`. It is whole, or some bins would take in more
+/// of the whole values than their neighbours, and show as spikes.
+pub fn bin_width((low, high): (u64, u64), bins: u64) -> u64 {
+    high.saturating_sub(low) / bins + 1
+}
+
+/// The share of the samples in each bin of `range`. A wide bucket is spread over its bins.
+pub fn shares(histogram: &[Bucket], (low, high): (u64, u64), width: u64) -> Vec<f64> {
+    let total: f64 = histogram.iter().map(|it| it.2 as f64).sum();
+    let share = |start: u64| {
+        let end = start.saturating_add(width - 1);
+        let overlapping = histogram.iter().filter(|it| it.0 <= end && it.1 >= start);
+        let values = |from: u64, to: u64| to.saturating_sub(from) as f64 + 1.0;
+        let counts = overlapping.map(|&Bucket(from, to, count)| {
+            count as f64 * values(from.max(start), to.min(end)) / values(from, to)
+        });
+        counts.sum::<f64>() / total.max(1.0)
+    };
+    (low..=high).step_by(width as usize).map(share).collect()
 }
 
 pub fn draw(histogram: &[Bucket], range: (u64, u64)) -> String {
-    let shares = shares(histogram, range, WIDTH);
+    let shares = shares(histogram, range, bin_width(range, WIDTH));
     let tallest = shares.iter().copied().fold(0.0, f64::max);
     let bar = |&share: &f64| {
         if share > 0.0 {

@@ -54,9 +54,9 @@ impl Table {
         (0..self.headings.len()).filter(is_used).collect()
     }
 
-    /// The heading and the rows, aligned.
-    pub fn lines(&self) -> Vec<String> {
-        let (columns, rows) = (self.used_columns(), once(&self.headings).chain(&self.rows));
+    /// These columns of the heading and the rows, aligned.
+    pub fn lines(&self, columns: &[usize]) -> Vec<String> {
+        let rows = once(&self.headings).chain(&self.rows);
         let widest = |column: usize| rows.clone().map(|row| row[column].chars().count()).max();
         let widths = columns
             .iter()
@@ -98,7 +98,7 @@ pub fn wrap(text: &str, width: usize, indent: &str) -> String {
 impl fmt::Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let mut lines = once(printable(&self.title))
-            .chain(self.lines())
+            .chain(self.lines(&self.used_columns()))
             .chain(self.wrapped_notes(100));
         lines.try_for_each(|line| writeln!(out, "{line}"))
     }
