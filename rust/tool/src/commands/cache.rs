@@ -43,6 +43,13 @@ fn size(path: &Path) -> ByteSize {
     ByteSize(files.map(|file| file.blocks() * 512).sum())
 }
 
+/// What a built kernel was made from, cut to the width of a column.
+fn description(entry: &Path) -> String {
+    let is_kernel = entry.parent().is_some_and(|it| it.ends_with("builds"));
+    let text = fs::read_to_string(entry.join("description")).ok();
+    format!("{:.60}", text.filter(|_| is_kernel).unwrap_or_default())
+}
+
 fn idle_time(path: &Path) -> Duration {
     let modified = path.metadata().and_then(|it| it.modified()).ok();
     modified
@@ -76,7 +83,7 @@ impl Args {
         for (entry, size) in entries.iter().zip(&sizes) {
             table.row([
                 entry.strip_prefix(&root)?.display().to_string(),
-                fs::read_to_string(entry.join("description")).unwrap_or_default(),
+                description(entry),
                 size.to_string(),
                 (idle_time(entry).as_secs() / 86_400).to_string(),
             ]);

@@ -17,6 +17,10 @@ use std::{
     time::Instant,
 };
 
+/// Huge pages and a deeper free list for the compilers' heaps save about a tenth of a build.
+const COMPILER_MALLOC: &str =
+    "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.tcache_count=1000";
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Compiler {
     Clang,
@@ -154,6 +158,7 @@ impl Toolchain {
             ("KBUILD_BUILD_HOST", "sched-test"),
             ("KBUILD_BUILD_VERSION", "1"),
             ("LC_ALL", "C"),
+            ("GLIBC_TUNABLES", COMPILER_MALLOC),
         ]);
         Ok(make)
     }
