@@ -5,7 +5,7 @@
 use super::show;
 use crate::{
     measure,
-    report::table::Table,
+    report::{self, table::Table},
     results::{Boot, CpuSummary, Results},
 };
 use anyhow::{ensure, Result};
@@ -48,7 +48,9 @@ pub fn cpu_cells(it: &CpuSummary) -> Vec<String> {
 fn tables(boot: &Boot) -> impl Iterator<Item = Table> + '_ {
     boot.metrics.iter().map(|metric| {
         let (name, settings, unit) = (&metric.name, &metric.settings, metric.unit);
-        let mut table = Table::new(format!("{name} ({settings}): {:.2} {unit}", metric.value), 0, CPU_HEADINGS);
+        let mut title = format!("{name} ({settings}): {:.2} {unit}", metric.value);
+        title.extend(metric.multiply_ns.map(|it| format!(", as long as {:.0} multiplications", metric.value / it)));
+        let mut table = Table::new(title, 0, CPU_HEADINGS);
         metric.cpus.iter().for_each(|cpu| table.row(cpu_cells(cpu)));
         if metric.disturbed {
             table.note("DISTURBED: other tasks ran in between; try a quieter or isolated CPU, or fewer rounds");
@@ -73,18 +75,19 @@ impl Args {
         );
 
         let boot = measure::run(&self.options.unwrap_or(self.measure), self.label)?;
+        let this_run = Results {
+            boots: vec![boot],
+            ..Default::default()
+        };
         // Shown first, so that a full disk does not lose it.
         match self.json {
-            true => show(
-                Results {
-                    boots: vec![boot.clone()],
-                    ..Default::default()
-                }
-                .to_json()?,
-            )?,
-            false => show(tables(&boot).join(""))?,
+            true => show(this_run.to_json()?)?,
+            false => {
+                let metrics = this_run.boots.iter().flat_map(tables);
+                show(metrics.chain(report::breakdowns(&this_run)).join(""))?
+            }
         }
-        saved.boots.push(boot);
+        saved.boots.extend(this_run.boots);
         self.output.map_or(Ok(()), |path| saved.save(&path))
     }
 }

@@ -24,6 +24,12 @@ mod native {
         unsafe { asm!("2: dec {0}", "jnz 2b", inout(reg) turns => _) };
     }
 
+    pub fn square(mut value: u64) -> u64 {
+        // SAFETY: Only changes that register.
+        unsafe { asm!("imul {0}, {0}", inout(reg) value) };
+        value
+    }
+
     pub fn hypervisor() -> String {
         // SAFETY: Every x86-64 CPU has CPUID.
         let (features, name) = unsafe { (__cpuid(1), __cpuid(0x4000_0000)) };
@@ -56,6 +62,12 @@ mod native {
         unsafe { asm!("2: subs {0}, {0}, #1", "b.ne 2b", inout(reg) turns => _) };
     }
 
+    pub fn square(mut value: u64) -> u64 {
+        // SAFETY: Only changes that register.
+        unsafe { asm!("mul {0}, {0}, {0}", inout(reg) value) };
+        value
+    }
+
     /// User space cannot ask the CPU, so this goes by the command line of an emulated guest.
     pub fn hypervisor() -> String {
         let command_line = std::fs::read_to_string("/proc/cmdline").unwrap_or_default();
@@ -78,6 +90,15 @@ pub const EMULATED_WORD: &str = "sched_test_emulated";
 fn time_spin(turns: u64) -> u64 {
     let start = read();
     native::spin(turns);
+    read().wrapping_sub(start)
+}
+
+/// Each waits for the one before, so they take a fixed number of the CPU's own cycles.
+pub const MULTIPLICATIONS: u32 = 1600;
+
+pub fn time_multiplications() -> u64 {
+    let start = read();
+    (0..MULTIPLICATIONS).fold(3, |value, _| native::square(value));
     read().wrapping_sub(start)
 }
 

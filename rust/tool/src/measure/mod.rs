@@ -26,7 +26,7 @@ use crate::{
 use anyhow::{ensure, Result};
 use debugfs::Snapshot;
 use itertools::Itertools;
-use statrs::statistics::{Data, OrderStatistics};
+use statrs::statistics::{Data, OrderStatistics, Statistics};
 use std::{
     process::{Command, Stdio},
     thread,
@@ -56,18 +56,13 @@ fn window(plan: &Plan, machine: &Machine, metric: Metric) -> Result<Metric> {
         samples > 0,
         "no hand-off was a switch, so nothing was timed"
     );
-    let pages = if is_teardown {
-        plan.options.pages.into()
-    } else {
-        1.0
-    };
     let average = |figure: fn(&CpuSummary) -> f64| {
         let sum: f64 = snapshot
             .cpus
             .iter()
             .map(|cpu| figure(cpu) * cpu.count as f64)
             .sum();
-        sum / samples as f64 / pages
+        sum / samples as f64 / f64::from(plan.pages)
     };
     Ok(Metric {
         unit: machine.clock.tick(),
@@ -85,6 +80,12 @@ fn window(plan: &Plan, machine: &Machine, metric: Metric) -> Result<Metric> {
         cpus: snapshot.cpus,
         ..metric
     })
+}
+
+/// A mean, which sees between a coarse counter's steps, of those that met no interrupt.
+fn mean_of_most(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[..(9 * times.len()).div_ceil(10)].mean()
 }
 
 fn whole_switch(plan: &Plan, machine: &Machine, metric: Metric) -> Result<Metric> {
@@ -106,7 +107,9 @@ fn whole_switch(plan: &Plan, machine: &Machine, metric: Metric) -> Result<Metric
             .collect(),
         // Interrupts and neighbours only ever add time, so a low quantile is the steadiest figure.
         value: Data::new(batches).quantile(0.1),
-        disturbed: !rally.switches_match,
+        disturbed: !rally.switches_match(),
+        multiply_ns: (plan.clock == Clock::Real)
+            .then(|| scale * mean_of_most(rally.multiplications)),
         ..metric
     })
 }

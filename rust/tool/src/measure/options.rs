@@ -83,7 +83,7 @@ pub struct Options {
         default_value = "finish"
     )]
     pub windows: Vec<Window>,
-    /// Time all four windows of a switch
+    /// Time all four windows of a switch, and show where its cost goes
     #[arg(long, conflicts_with = "windows")]
     pub breakdown: bool,
     /// CPUs in the kernel's syntax, such as 0,4-7 [default: the last isolated or else online one]
@@ -119,12 +119,12 @@ pub struct Options {
     /// Which of a window's figures stands for it
     #[arg(long, default_value = "trimmed")]
     pub statistic: Statistic,
-    /// Present pages in the mapping that is torn down
-    #[arg(long, value_name = "N", default_value_t = 512, value_parser = clap::value_parser!(u32).range(1..=1 << 22))]
-    pub pages: u32,
-    /// Their distance in pages: 1 is dense, 512 puts each in a page table of its own
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1 << 18))]
-    pub stride: u32,
+    /// Present pages in the mapping that is torn down, separated by commas
+    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "512", value_parser = clap::value_parser!(u32).range(1..=1 << 22))]
+    pub pages: Vec<u32>,
+    /// Their distances in pages: 1 is dense, 512 puts each in a page table of its own
+    #[arg(long = "stride", value_name = "N", value_delimiter = ',', default_value = "1", value_parser = clap::value_parser!(u32).range(1..=1 << 18))]
+    pub strides: Vec<u32>,
     /// A command to time, from start to exit
     #[arg(last = true)]
     pub command: Vec<String>,

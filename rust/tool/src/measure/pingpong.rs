@@ -8,6 +8,7 @@ use super::{
     task::{self, Team},
     Plan, Workload,
 };
+use crate::results::Clock;
 use anyhow::Result;
 use nix::{
     errno::Errno,
@@ -29,7 +30,7 @@ const BATCH: u32 = 25;
 const MAX_PAIRS: u32 = 50;
 const ROUNDS_A_PAIR: u32 = 2000;
 
-/// The shared words, which one for each batch follows.
+/// The shared words. Two follow for each batch: its ticks, and those of the multiplications after it.
 const TURN: usize = 0;
 const SWITCHES: usize = 1;
 const BATCHES: usize = 2;
@@ -38,13 +39,25 @@ struct Court {
     workload: Workload,
     pipes: [(OwnedFd, OwnedFd); 2],
     shared: Mapping,
+    times_clock: bool,
 }
 
+#[derive(Default)]
 pub struct Rally {
     /// Counter ticks a switch, in each batch.
     pub batches: Vec<f64>,
-    /// Whether the kernel counted one switch for each pass, within 1%.
-    pub switches_match: bool,
+    /// Counter ticks a multiplication, after each batch.
+    pub multiplications: Vec<f64>,
+    /// Of the serving tasks, as the kernel counted them.
+    switches: u64,
+}
+
+impl Rally {
+    /// Whether there was one switch for each pass, within 1%.
+    pub fn switches_match(&self) -> bool {
+        let rounds = self.batches.len() as u64 * u64::from(BATCH);
+        self.switches.abs_diff(rounds) <= rounds / 100
+    }
 }
 
 fn futex(word: &AtomicU64, operation: i32, value: u64) {
@@ -61,6 +74,10 @@ fn own_switches() -> nix::Result<u64> {
 impl Court {
     fn word(&self, index: usize) -> &AtomicU64 {
         &self.shared.words()[index]
+    }
+
+    fn batches(&self) -> &[[AtomicU64; 2]] {
+        self.shared.words()[BATCHES..].as_chunks().0
     }
 
     fn pass_to(&self, side: usize) -> nix::Result<()> {
@@ -94,10 +111,13 @@ impl Court {
     fn serve(&self, cpu: u32, warmup: u32) -> nix::Result<()> {
         self.rally(warmup)?;
         let before = own_switches()?;
-        for batch in &self.shared.words()[BATCHES..] {
+        for [batch, multiplications] in self.batches() {
             let start = counter::read();
             self.rally(BATCH)?;
             batch.store(counter::read().wrapping_sub(start), SeqCst);
+            if self.times_clock {
+                multiplications.store(counter::time_multiplications(), SeqCst);
+            }
             stay_on(cpu)?;
         }
         self.word(SWITCHES).store(own_switches()? - before, SeqCst);
@@ -116,12 +136,13 @@ fn stay_on(cpu: u32) -> nix::Result<()> {
         .ok_or(Errno::EXDEV)
 }
 
-/// One pair of tasks. Returns each batch's ticks a switch, and the switches that its server made.
-fn play(plan: &Plan, batches: u32, warmup: u32) -> Result<(Vec<f64>, u64)> {
+/// Adds what one pair of tasks does to `rally`.
+fn play(plan: &Plan, batches: u32, warmup: u32, rally: &mut Rally) -> Result<()> {
     let court = Arc::new(Court {
         workload: plan.workload,
         pipes: [pipe()?, pipe()?],
-        shared: Mapping::shared(BATCHES + batches as usize)?,
+        shared: Mapping::shared(BATCHES + 2 * batches as usize)?,
+        times_clock: plan.clock == Clock::Real,
     });
     let (cpu, rounds) = (
         plan.cpus[0],
@@ -132,27 +153,25 @@ fn play(plan: &Plan, batches: u32, warmup: u32) -> Result<(Vec<f64>, u64)> {
     team.start(plan.options.threads, move || server.serve(cpu, warmup))?;
     team.finish()?;
 
-    let per_switch = |batch: &AtomicU64| batch.load(SeqCst) as f64 / f64::from(2 * BATCH);
-    let batches = court.shared.words()[BATCHES..].iter().map(per_switch);
-    Ok((batches.collect(), court.word(SWITCHES).load(SeqCst)))
+    let each = |ticks: &AtomicU64, count: u32| ticks.load(SeqCst) as f64 / f64::from(count);
+    for [batch, multiplications] in court.batches() {
+        rally.batches.push(each(batch, 2 * BATCH));
+        rally
+            .multiplications
+            .push(each(multiplications, counter::MULTIPLICATIONS));
+    }
+    rally.switches += court.word(SWITCHES).load(SeqCst);
+    Ok(())
 }
 
 pub fn run(plan: &Plan) -> Result<Rally> {
     task::pin(plan.cpus[0])?;
     let pairs = (plan.rounds / ROUNDS_A_PAIR).clamp(1, MAX_PAIRS);
-    let (mut batches, mut switches) = (Vec::new(), 0);
-    for _ in 0..pairs {
-        let played = play(
-            plan,
-            plan.rounds.div_ceil(BATCH * pairs),
-            plan.warmup.div_ceil(pairs),
-        )?;
-        batches.extend(played.0);
-        switches += played.1;
-    }
-    let rounds = batches.len() as u64 * u64::from(BATCH);
-    Ok(Rally {
-        batches,
-        switches_match: switches.abs_diff(rounds) <= rounds / 100,
-    })
+    let (batches, warmup) = (
+        plan.rounds.div_ceil(BATCH * pairs),
+        plan.warmup.div_ceil(pairs),
+    );
+    let mut rally = Rally::default();
+    (0..pairs).try_for_each(|_| play(plan, batches, warmup, &mut rally))?;
+    Ok(rally)
 }

@@ -5,28 +5,32 @@
 use super::{name_of, ring, task::Policy, Options, Statistic, Window, Workload};
 use crate::{abi::*, results::Clock};
 use anyhow::{ensure, Context, Result};
-use itertools::Itertools;
+use itertools::{iproduct, Itertools};
 use nix::unistd::geteuid;
 
 pub struct Plan<'a> {
     pub options: &'a Options,
     pub workload: Workload,
+    pub clock: Clock,
     window: Window,
     pub cpus: Vec<u32>,
     pub policy: Policy,
     pub rounds: u32,
     pub warmup: u32,
+    /// Of a teardown's mapping; 1 for the other workloads.
+    pub pages: u32,
+    pub stride: u32,
 }
 
-fn default_rounds(options: &Options, workload: Workload, clock: Clock) -> u32 {
+fn default_rounds(options: &Options, workload: Workload, pages: u32, clock: Clock) -> u32 {
     // Counts do not vary, so a few hundred switches say all there is to say.
-    let (switches, pages) = if clock == Clock::Real {
+    let (switches, all_pages) = if clock == Clock::Real {
         (200_000, 1 << 18)
     } else {
         (1_000, 1 << 11)
     };
     match workload {
-        _ if workload.is_teardown() => (pages / options.pages).clamp(3, 1000),
+        _ if workload.is_teardown() => (all_pages / pages).clamp(3, 1000),
         Workload::Ring | Workload::Kthread => (switches / options.members.max(1)).max(2),
         _ => switches / 2,
     }
@@ -61,13 +65,18 @@ impl<'a> Plan<'a> {
             }
             // A stranger's command could keep a CPU for ever, so it is real-time only on request.
             let is_fifo = geteuid().is_root() && workload != Workload::Command;
-            let rounds = options
-                .rounds
-                .unwrap_or(default_rounds(options, workload, clock));
-            for &window in windows {
+            let (sizes, strides): (&[_], &[_]) = match workload.is_teardown() {
+                true => (&options.pages, &options.strides),
+                false => (&[1], &[1]),
+            };
+            for (&window, &stride, &pages) in iproduct!(windows, strides, sizes) {
+                let rounds = options
+                    .rounds
+                    .unwrap_or(default_rounds(options, workload, pages, clock));
                 let plan = Self {
                     options,
                     workload,
+                    clock,
                     window,
                     cpus: cpus.clone(),
                     policy: options.policy.unwrap_or(if is_fifo {
@@ -77,6 +86,8 @@ impl<'a> Plan<'a> {
                     }),
                     rounds,
                     warmup: options.warmup.unwrap_or(rounds.div_ceil(10)),
+                    pages,
+                    stride,
                 };
                 ensure!(!plan.cpus.is_empty(), "the list of CPUs is empty");
                 if workload.is_ring() {
@@ -85,7 +96,8 @@ impl<'a> Plan<'a> {
                 plans.push(plan);
             }
         }
-        Ok(plans.into_iter().unique_by(Self::name).collect())
+        let identity = |plan: &Self| (plan.name(), plan.pages, plan.stride);
+        Ok(plans.into_iter().unique_by(identity).collect())
     }
 
     /// A request with a fresh key, and without its pointer to the CPUs.
@@ -136,10 +148,9 @@ impl<'a> Plan<'a> {
         let mut words = vec![match workload {
             Workload::Ring | Workload::Kthread => format!("{} {policy} {tasks}", options.members),
             Workload::Command => format!("{}, {policy}", options.command.join(" ")),
-            _ if workload.is_teardown() => format!(
-                "per page, {} pages, stride {}",
-                options.pages, options.stride
-            ),
+            _ if workload.is_teardown() => {
+                format!("per page, {} pages, stride {}", self.pages, self.stride)
+            }
             _ => format!("{policy} {tasks}"),
         }];
         let mut add = |condition: bool, word: String| words.extend(condition.then_some(word));

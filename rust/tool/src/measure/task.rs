@@ -67,12 +67,16 @@ pub fn has_ibpb() -> bool {
 }
 
 pub fn opt_in_to_ibpb() -> Result<()> {
+    // The libc crate has these only for x86.
+    const PR_SET_SPECULATION_CTRL: i32 = 53;
+    const PR_SPEC_INDIRECT_BRANCH: u64 = 1;
+    const PR_SPEC_DISABLE: u64 = 1 << 2;
     // SAFETY: This prctl takes only integers. Its status says nothing: it can succeed and do nothing.
     unsafe {
         libc::prctl(
-            libc::PR_SET_SPECULATION_CTRL,
-            libc::PR_SPEC_INDIRECT_BRANCH as u64,
-            libc::PR_SPEC_DISABLE as u64,
+            PR_SET_SPECULATION_CTRL,
+            PR_SPEC_INDIRECT_BRANCH,
+            PR_SPEC_DISABLE,
             0u64,
             0u64,
         )

@@ -11,7 +11,7 @@ use anyhow::Result;
 
 /// Makes one run, and returns its key.
 pub fn run(plan: &Plan) -> Result<u64> {
-    let (pages, stride) = (plan.options.pages as usize, plan.options.stride as usize);
+    let (pages, stride) = (plan.pages as usize, plan.stride as usize);
     let round = || match plan.workload {
         Workload::Munmap => Ok(Mapping::touched(pages, stride).map(drop)?),
         _ => {

@@ -3,6 +3,8 @@
 //! From samples to findings. Every output format starts from these.
 
 use super::{
+    breakdown::{self, Breakdown},
+    clock_speed::Scaling,
     samples::{self, Group, MetricKey, Series},
     stats::{self, Estimate, Verdict},
     Options,
@@ -27,6 +29,7 @@ pub struct MachineFindings<'a> {
     pub machine: &'a Machine,
     pub warnings: Vec<String>,
     pub metrics: Vec<MetricFindings<'a>>,
+    pub breakdowns: Vec<Breakdown<'a>>,
 }
 
 #[derive(Serialize)]
@@ -35,6 +38,7 @@ pub struct MetricFindings<'a> {
     pub settings: &'a str,
     pub unit: Unit,
     pub primary: bool,
+    pub scaling: Scaling,
     /// The baseline's comes first.
     pub rows: Vec<Row<'a>>,
 }
@@ -178,10 +182,9 @@ impl<'a> Judge<'a> {
         let (is_window, baseline) = (key.name.contains('/'), by_kernel.get(self.baseline));
         let is_per_switch = is_window || WHOLE_SWITCH.contains(&key.name);
 
-        let position = |kernel: &str| self.results.kernels.iter().position(|it| it.name == kernel);
         let kernels = by_kernel
             .iter()
-            .sorted_by_key(|(&kernel, _)| (kernel != self.baseline, position(kernel)));
+            .sorted_by_key(|(&kernel, _)| kernel != self.baseline);
         let rows = kernels.map(|(&kernel, series)| {
             let other = baseline.filter(|_| kernel != self.baseline);
             let difference = other.map(|baseline| mean_of(series) - mean_of(baseline));
@@ -222,6 +225,7 @@ impl<'a> Judge<'a> {
             settings: key.settings,
             unit: key.unit,
             primary,
+            scaling: group.scalings[key],
             rows: rows.collect(),
         }
     }
@@ -301,6 +305,7 @@ impl<'a> Judge<'a> {
             machine: group.machine,
             warnings,
             metrics,
+            breakdowns: breakdown::all(group),
         }
     }
 }

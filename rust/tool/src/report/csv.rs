@@ -14,7 +14,7 @@ fn text(cell: &str) -> String {
 
 pub fn render(results: &Results) -> Result<String> {
     let mut out = csv::Writer::from_writer(Vec::new());
-    let headings = "kernel,metric,settings,value,unit,floor,disturbed,block,host,cpu,accelerator,build_id,command_line,mitigations";
+    let headings = "kernel,metric,settings,value,unit,floor,disturbed,block,host,cpu,accelerator,build_id,command_line,mitigations,multiply_ns";
     out.write_record(headings.split(','))?;
     for boot in &results.boots {
         let machine = &boot.machine;
@@ -40,7 +40,7 @@ pub fn render(results: &Results) -> Result<String> {
                 metric.disturbed,
                 boot.block,
             );
-            out.serialize((names, figures, facts.map(|it| text(it))))?;
+            out.serialize((names, figures, facts.map(|it| text(it)), metric.multiply_ns))?;
         }
     }
     Ok(String::from_utf8(out.into_inner()?)?)

@@ -60,6 +60,7 @@ pub fn render(analysis: &Analysis) -> Result<String> {
                         (table(&summary::metric(metric, analysis.margin, false)))
                         (figure(metric)?)
                     }
+                    @for breakdown in &findings.breakdowns { (table(&breakdown.table())) }
                 }
                 @for about in summary::kernels(analysis.kernels, true).iter().rev() { (table(about)) }
             }

@@ -4,6 +4,8 @@
 
 pub mod analysis;
 mod benchstat;
+mod breakdown;
+mod clock_speed;
 mod commit;
 mod csv;
 mod html;
@@ -68,6 +70,13 @@ pub struct Options {
     /// Exit with 1 if a kernel is slower than the baseline or, under emulation, executes more
     #[arg(long)]
     pub fail_on_regression: bool,
+}
+
+/// A table for each workload that was timed in all four windows of a switch.
+pub fn breakdowns(results: &Results) -> Vec<table::Table> {
+    let groups = samples::group(results);
+    let breakdowns = groups.iter().flat_map(breakdown::all);
+    breakdowns.map(|it| it.table()).collect()
 }
 
 /// The report, and the exit status that goes with it.

@@ -2,6 +2,7 @@
 
 //! Boots, sorted into what may be compared: by hardware, then by metric, then by kernel.
 
+use super::clock_speed::{self, Scaling};
 use crate::results::{Boot, Bucket, Clock, Machine, Metric, Results, Unit};
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -12,6 +13,8 @@ use std::collections::{BTreeMap, HashMap};
 pub struct Sample<'a> {
     pub boot: &'a Boot,
     pub runs: Vec<&'a Metric>,
+    /// What brings its value to the clock speed of the other boots.
+    pub scale: f64,
 }
 
 impl Sample<'_> {
@@ -20,7 +23,7 @@ impl Sample<'_> {
     }
 
     pub fn value(&self) -> f64 {
-        self.runs.iter().map(|run| run.value).mean()
+        self.scale * self.runs.iter().map(|run| run.value).mean()
     }
 }
 
@@ -75,6 +78,7 @@ pub struct Group<'a> {
     pub machine: &'a Machine,
     pub boots: Vec<&'a Boot>,
     pub metrics: IndexMap<MetricKey<'a>, IndexMap<&'a str, Series<'a>>>,
+    pub scalings: HashMap<MetricKey<'a>, Scaling>,
 }
 
 pub fn group(results: &Results) -> Vec<Group<'_>> {
@@ -95,6 +99,7 @@ pub fn group(results: &Results) -> Vec<Group<'_>> {
             machine: it,
             boots: Vec::new(),
             metrics: IndexMap::new(),
+            scalings: HashMap::new(),
         });
         group.boots.push(boot);
         for metric in &boot.metrics {
@@ -112,8 +117,16 @@ pub fn group(results: &Results) -> Vec<Group<'_>> {
             let sample = series.0.entry(&boot.id).or_insert(Sample {
                 boot,
                 runs: Vec::new(),
+                scale: 1.0,
             });
             sample.runs.push(metric);
+        }
+    }
+    let position = |kernel: &str| results.kernels.iter().position(|it| it.name == kernel);
+    for group in groups.values_mut() {
+        for (key, kernels) in &mut group.metrics {
+            kernels.sort_by_cached_key(|kernel, _| position(kernel));
+            group.scalings.insert(*key, clock_speed::scale(kernels));
         }
     }
     groups.into_values().collect()

@@ -4,6 +4,7 @@
 
 use super::{
     analysis::{Analysis, Finding, MachineFindings, MetricFindings, Row},
+    clock_speed::Scaling,
     sparkline,
     stats::Verdict,
     table::Table,
@@ -76,6 +77,9 @@ pub fn metric(metric: &MetricFindings, margin: f64, with_sparklines: bool) -> Ta
         None if ["pipe", "futex", "yield"].contains(&metric.name) => {
             format!("A whole switch, {} ping-pong", metric.name)
         }
+        None if ["munmap", "exit"].contains(&metric.name) => {
+            format!("Page table teardown by {}", metric.name)
+        }
         None => metric.name.into(),
     };
     let rank = if metric.primary && is_timed {
@@ -143,6 +147,11 @@ pub fn metric(metric: &MetricFindings, margin: f64, with_sparklines: bool) -> Ta
         ]);
     }
     notes.extend(range.map(|(low, high)| format!("histograms run from {low} to {high}")));
+    notes.extend(match metric.scaling {
+        Scaling::NotRecorded => None,
+        Scaling::ToMedian => Some("at the median clock speed of the boots".into()),
+        Scaling::KernelsDiffer => Some("the kernels ran at different clock speeds".into()),
+    });
     table.notes = notes.into_iter().unique().collect();
     table
 }
@@ -312,6 +321,7 @@ pub fn all(analysis: &Analysis, all_functions: bool, with_sparklines: bool) -> V
                 .iter()
                 .map(|it| metric(it, analysis.margin, with_sparklines)),
         );
+        tables.extend(findings.breakdowns.iter().map(|it| it.table()));
     }
     tables
 }

@@ -106,6 +106,9 @@ pub struct Metric {
     pub value: f64,
     /// What an empty window reads. It has not been subtracted.
     pub floor: Option<f64>,
+    /// How long a multiplication took meanwhile, which gives the CPU's clock speed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub multiply_ns: Option<f64>,
     pub disturbed: bool,
     pub cpus: Vec<CpuSummary>,
     pub histogram: Vec<Bucket>,

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 
 use crate::support::{results::*, *};
-use sched_test::results::{Clock, CpuSummary, KernelRecord, Results, Unit};
+use itertools::Itertools;
+use sched_test::report::sparkline;
+use sched_test::results::{Bucket, Clock, CpuSummary, KernelRecord, Metric, Results, Unit};
 use std::{fs, process::Command};
 use tempfile::TempDir;
 
@@ -136,6 +138,34 @@ fn a_failed_control_takes_the_verdicts_back() {
     );
 }
 
+/// No effect in cycles, and a clock that is slower by the factor `slowing`.
+fn with_clock(slowing: impl Fn(&str) -> f64) -> Results {
+    let mut results = with_effect(0.0);
+    for boot in &mut results.boots {
+        let (metric, factor) = (&mut boot.metrics[0], slowing(&boot.kernel));
+        metric.value *= factor;
+        metric.multiply_ns = Some(0.75 * factor);
+    }
+    results
+}
+
+#[test]
+fn a_drifting_clock_is_taken_out_but_not_one_that_the_kernel_slows() {
+    fastrand::seed(1);
+    let mut drifting = with_clock(|_| 1.0 + 0.2 * fastrand::f64());
+    assert_has(&report(&drifting, ""), "equivalent");
+    drifting.boots[0].metrics[0].multiply_ns = None;
+    assert_has(&report(&drifting, ""), "inconclusive");
+
+    let slowed =
+        with_clock(|kernel| if kernel == "new" { 1.05 } else { 1.0 } + 0.01 * fastrand::f64());
+    let text = report(&slowed, "");
+    assert!(
+        text.contains("slower") && text.contains("different clock speeds"),
+        "{text}"
+    );
+}
+
 #[test]
 fn identical_code_gets_no_verdict() {
     let mut results = with_effect(-0.05);
@@ -184,6 +214,43 @@ fn a_window_is_put_as_a_share_of_a_switch_and_of_a_cpu() {
 }
 
 #[test]
+fn a_breakdown_needs_all_four_windows_and_keeps_cpus_apart() {
+    let mut results = with_effect(0.0);
+    let windows = [
+        ("mm", 200),
+        ("regs", 100),
+        ("finish", 50),
+        ("schedule", 1000),
+    ];
+    for boot in &mut results.boots {
+        boot.metrics.extend(windows.map(|(window, length)| {
+            Metric {
+                name: format!("ring/{window}"),
+                value: 1.0,
+                cpus: [1, 2]
+                    .map(|cpu| CpuSummary {
+                        cpu,
+                        trimmed: f64::from(7 + cpu * length),
+                        empty: 7,
+                        ..Default::default()
+                    })
+                    .into(),
+                ..Default::default()
+            }
+        }));
+    }
+    let words = |results: &Results| report(results, "").split_whitespace().join(" ");
+    assert_has(
+        &words(&results),
+        "old 1 1000 200 (20%) 100 (10%) 50 (5%) 650 (65%) old 2 2000 400",
+    );
+    for boot in &mut results.boots {
+        boot.metrics.retain(|metric| metric.name != "ring/regs");
+    }
+    assert!(!words(&results).contains("Where a switch goes"));
+}
+
+#[test]
 fn every_format_shows_a_disturbed_boot() {
     let mut results = with_effect(0.0);
     results.boots[1].metrics[0].disturbed = true;
@@ -218,6 +285,24 @@ fn users_text_stays_text() {
     assert!(as_format("benchstat")
         .lines()
         .all(|line| line.starts_with("Benchmark") || line.contains(": ")));
+}
+
+#[test]
+fn a_wide_table_is_folded_for_a_commit_message() {
+    let text = report(&with_effect(-0.05), "--format commit --switch-rate 1e5");
+    assert!(text.lines().all(|line| line.len() <= 72), "{text}");
+    assert_has(&text, "-0.4655%     16\n\n  kernel  verdict\n");
+}
+
+#[test]
+fn even_samples_give_an_even_histogram() {
+    for step in [1, 8] {
+        let buckets = (0..104)
+            .step_by(step)
+            .map(|it| Bucket(it, it + step as u64 - 1, 5));
+        let bars = sparkline::draw(&buckets.collect_vec(), (0, 101));
+        assert!(bars.chars().all(|bar| bar >= '▇'), "{bars}");
+    }
 }
 
 #[test]

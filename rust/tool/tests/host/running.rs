@@ -27,6 +27,9 @@ fn whole_switches_need_no_module_and_no_root() {
         .metrics
         .iter()
         .all(|it| it.value > 0.0 && it.settings.starts_with("fair")));
+    // A few cycles, at any clock speed that there is.
+    let mut multiplications = boot.metrics.iter().map(|it| it.multiply_ns.unwrap());
+    assert!(multiplications.all(|ns| (0.3..30.0).contains(&ns)));
 }
 
 #[test]
