@@ -50,7 +50,7 @@ impl Args {
             comparison.spec.toolchain.cc = cc;
             comparison.guest.append = format!("{} {mitigation}", comparison.guest.append);
             comparison.measure.workloads = vec![Workload::Ring];
-            (comparison.measure.raw, comparison.measure.statistic) = (true, Statistic::Mean);
+            (comparison.measure.raw, comparison.measure.statistic) = (true, Some(Statistic::Mean));
             let results =
                 comparison.carry_out(&SIDES.map(Into::into), |_| Ok(Vec::new()), |_| Ok(()))?;
 

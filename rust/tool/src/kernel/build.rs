@@ -16,9 +16,11 @@ use anyhow::{ensure, Result};
 use itertools::Itertools;
 use serde::Serialize;
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
     process::Command,
+    sync::Mutex,
 };
 
 #[derive(Clone, Serialize)]
@@ -50,6 +52,20 @@ pub enum Module {
 }
 
 const IN_TREE_MODULE: &str = "drivers/misc/sched_test/sched_test.ko";
+
+/// The kernels of a comparison mostly drop the same options.
+fn name_once(dropped: &[String]) {
+    const SHOWN: usize = 5;
+    static NAMED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let mut named = NAMED.lock().expect("printing does not panic");
+    let new = dropped.iter().filter(|&line| named.insert(line.clone()));
+    let new = new.collect_vec();
+    new.iter().take(SHOWN).for_each(|line| eprintln!("{line}"));
+    if new.len() > SHOWN {
+        let more = new.len() - SHOWN;
+        eprintln!("and {more} more, which \"build --json\" lists");
+    }
+}
 
 struct Builder<'a> {
     spec: &'a Spec,
@@ -138,15 +154,7 @@ impl<'a> Builder<'a> {
         );
         let slot = Slot::take(&family, &self.source, &request.all())?;
         let dropped = self.configure(&slot)?;
-        for line in dropped.iter().take(5) {
-            eprintln!("{line}");
-        }
-        if dropped.len() > 5 {
-            eprintln!(
-                "and {} more, which \"build --json\" lists",
-                dropped.len() - 5
-            );
-        }
+        name_once(&dropped);
         fs::write(notes.join("dropped"), dropped.join("\n"))?;
 
         let mut make = self.make(&slot)?;

@@ -66,10 +66,11 @@ fn window(plan: &Plan, machine: &Machine, metric: Metric) -> Result<Metric> {
     };
     Ok(Metric {
         unit: machine.clock.tick(),
-        value: average(match plan.options.statistic {
+        value: average(match plan.statistic() {
             Statistic::Trimmed => |cpu| cpu.trimmed,
             Statistic::Median => |cpu| cpu.median as f64,
             Statistic::Mean => |cpu| cpu.mean,
+            Statistic::Min => |cpu| cpu.min as f64,
         }),
         floor: Some(average(|cpu| cpu.empty as f64)),
         disturbed: match is_teardown {

@@ -66,6 +66,7 @@ pub enum Statistic {
     Trimmed,
     Median,
     Mean,
+    Min,
 }
 
 #[derive(clap::Args, Clone, Deserialize, Serialize)]
@@ -116,9 +117,9 @@ pub struct Options {
     /// Stamp without a fence, as the published figures were
     #[arg(long)]
     pub raw: bool,
-    /// Which of a window's figures stands for it
-    #[arg(long, default_value = "trimmed")]
-    pub statistic: Statistic,
+    /// Which of a window's figures stands for it [default: trimmed, or min for counted teardown]
+    #[arg(long)]
+    pub statistic: Option<Statistic>,
     /// Present pages in the mapping that is torn down, separated by commas
     #[arg(long, value_name = "N", value_delimiter = ',', default_value = "512", value_parser = clap::value_parser!(u32).range(1..=1 << 22))]
     pub pages: Vec<u32>,

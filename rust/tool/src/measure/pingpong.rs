@@ -22,6 +22,8 @@ use std::{
         atomic::{AtomicU64, Ordering::SeqCst},
         Arc,
     },
+    thread,
+    time::Duration,
 };
 
 /// Round trips that are timed together: short enough that most batches meet no interrupt.
@@ -166,6 +168,8 @@ fn play(plan: &Plan, batches: u32, warmup: u32, rally: &mut Rally) -> Result<()>
 
 pub fn run(plan: &Plan) -> Result<Rally> {
     task::pin(plan.cpus[0])?;
+    // A task left waiting behind real-time ones would change the path of every wake-up.
+    thread::sleep(Duration::from_millis(20));
     let pairs = (plan.rounds / ROUNDS_A_PAIR).clamp(1, MAX_PAIRS);
     let (batches, warmup) = (
         plan.rounds.div_ceil(BATCH * pairs),

@@ -30,7 +30,7 @@ fn default_rounds(options: &Options, workload: Workload, pages: u32, clock: Cloc
         (1_000, 1 << 11)
     };
     match workload {
-        _ if workload.is_teardown() => (all_pages / pages).clamp(3, 1000),
+        _ if workload.is_teardown() => (all_pages / pages).clamp(4, 1000),
         Workload::Ring | Workload::Kthread => (switches / options.members.max(1)).max(2),
         _ => switches / 2,
     }
@@ -129,6 +129,17 @@ impl<'a> Plan<'a> {
         }
     }
 
+    pub fn statistic(&self) -> Statistic {
+        // A long window meets timer ticks and wide buckets, and only its least count is exact.
+        let is_counted_teardown = self.workload.is_teardown() && self.clock == Clock::Instructions;
+        let default = if is_counted_teardown {
+            Statistic::Min
+        } else {
+            Statistic::Trimmed
+        };
+        self.options.statistic.unwrap_or(default)
+    }
+
     pub fn name(&self) -> String {
         match self.workload.is_ring() {
             true => format!("{}/{}", name_of(self.workload), name_of(self.window)),
@@ -161,8 +172,8 @@ impl<'a> Plan<'a> {
         );
         add(workload.needs_module() && options.raw, "raw stamps".into());
         add(
-            workload.needs_module() && options.statistic != Statistic::Trimmed,
-            name_of(options.statistic),
+            workload.needs_module() && self.statistic() != Statistic::Trimmed,
+            name_of(self.statistic()),
         );
         add(ibpb, "IBPB".into());
         words.join(", ")
