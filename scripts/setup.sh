@@ -128,6 +128,7 @@ step_full() {
 
 step_bench() {
 	system_packages linux-perf:perf
+	once pip_install virtme-ng
 }
 
 case $cache in

@@ -42,6 +42,12 @@ teardown_grows_with_pages_and_tables() {
 	done
 }
 
+teardown_is_reported_for_each_page() {
+	sched-test run --workload munmap --rounds 3 --statistic median --pages 8,64 --stride 1,512 >"$ERRORS"
+	is "$(grep -c '^munmap (per page' "$ERRORS")" -eq 4
+	grep -q "64 pages, stride 512, median): $(($(column median) / 64))\." "$ERRORS"
+}
+
 watching_sees_the_chosen_cpus() {
 	needs_cpus 2
 	sched-test watch --cpus 0,1 -- sched-test run -w yield --cpus 1 --rounds 1000 --warmup 1 >/dev/null
@@ -79,5 +85,5 @@ what_is_not_on_offer_is_refused() {
 
 run_tests whole_switch_holds_its_parts only_processes_change_address_space \
 	leaving_a_kernel_thread_drops_the_lazy_mm teardown_grows_with_pages_and_tables \
-	watching_sees_the_chosen_cpus watching_is_live_and_ends_on_time ibpb_is_read_back \
-	what_is_not_on_offer_is_refused
+	teardown_is_reported_for_each_page watching_sees_the_chosen_cpus \
+	watching_is_live_and_ends_on_time ibpb_is_read_back what_is_not_on_offer_is_refused

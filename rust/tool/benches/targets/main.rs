@@ -3,6 +3,7 @@
 //! The project's targets, beside what is reached. `cargo bench -- NAME...` runs some of the groups.
 
 mod counts;
+mod scaling;
 mod simulations;
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -53,7 +54,7 @@ impl Sheet {
 
 type Group = (&'static str, fn(&mut Sheet));
 
-const GROUPS: [Group; 8] = [
+const GROUPS: [Group; 9] = [
     ("probe", counts::probe),
     ("series", counts::series),
     ("statistics", simulations::run),
@@ -61,7 +62,8 @@ const GROUPS: [Group; 8] = [
     ("pipe", times::pipe),
     ("answers", times::answers),
     ("edit", times::edit),
-    ("scaling", times::scaling),
+    ("peer", times::peer),
+    ("scaling", scaling::run),
 ];
 
 fn main() -> ExitCode {

@@ -6,7 +6,7 @@ use crate::{support::results::*, Sheet};
 use rayon::prelude::*;
 use sched_test::report::{
     self,
-    analysis::{Analysis, Finding},
+    findings::{Analysis, Finding},
     stats::{self, Estimate, Verdict},
 };
 

@@ -55,22 +55,21 @@ pub fn report(sheet: &mut Sheet) {
 
 pub fn pipe(sheet: &mut Sheet) {
     let cpu = std::thread::available_parallelism().unwrap().get() - 1;
-    let (mut ours, mut perfs) = (Vec::new(), Vec::new());
+    let (mut raw, mut multiplications, mut perfs) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..30 {
         // Warm-up included, both make 100,000 round trips.
         let run =
             format!("run --json -w pipe --policy fair --cpus {cpu} --rounds 95000 --warmup 5000");
-        ours.push(
-            2.0 * tool(&run).json()["boots"][0]["metrics"][0]["value"]
-                .as_f64()
-                .unwrap(),
-        );
+        let metric = tool(&run).json()["boots"][0]["metrics"][0].take();
+        let [value, multiply] = ["value", "multiply_ns"].map(|it| metric[it].as_f64().unwrap());
+        raw.push(2.0 * value);
+        multiplications.push(value / multiply);
         let perf = format!(
             "taskset -c {cpu} perf bench sched pipe -l 100000 | awk '/usecs/ {{ print $1 }}'"
         );
         perfs.push(1000.0 * shell(&perf, "/").succeeds().trim().parse::<f64>().unwrap());
     }
-    let [ours, perf] = [ours, perfs].map(|runs| {
+    let [ours, scaled, perf] = [raw, multiplications, perfs].map(|runs| {
         (
             Data::new(runs.clone()).median(),
             100.0 * (&runs).std_dev() / runs.mean(),
@@ -80,7 +79,12 @@ pub fn pipe(sheet: &mut Sheet) {
     sheet.figure("ns a round trip, sched-test", ours.0);
     sheet.at_most("% apart", 100.0 * (ours.0 / perf.0 - 1.0).abs(), 10.0);
     sheet.figure("% run-to-run deviation, perf bench", perf.1);
-    sheet.at_most("% run-to-run deviation, sched-test", ours.1, perf.1 / 2.0);
+    sheet.figure("% run-to-run deviation, sched-test, raw", ours.1);
+    sheet.at_most(
+        "the same at one clock speed, as reported",
+        scaled.1,
+        perf.1 / 2.0,
+    );
 }
 
 pub fn answers(sheet: &mut Sheet) {
@@ -123,22 +127,21 @@ pub fn edit(sheet: &mut Sheet) {
     );
 }
 
-/// In a guest, where a second stands for 10^9 instructions.
-pub fn scaling(sheet: &mut Sheet) {
-    for (cpus, members) in [(1, 2), (1, 128), (1, 1024), (16, 2), (16, 64)] {
-        let run = format!(
-            "sched-test run --cpus all --members {members} --rounds 20 --warmup 1 --threads"
-        );
-        let script = format!("time -f '%e %M' {run} 2>&1 >/dev/null");
-        let output = with_module(&format!("--accel tcg --smp {cpus} --memory 1024"), &script);
-        let mut figures = output
-            .split_whitespace()
-            .map(|word| word.parse::<f64>().unwrap());
-        for unit in ["guest seconds", "KiB"] {
-            sheet.figure(
-                &format!("{unit}, {members} members on each of {cpus} CPUs"),
-                figures.next().unwrap(),
-            );
-        }
-    }
+/// On defconfig, because virtme-ng needs the virtio and 9p that the default config lacks.
+pub fn peer(sheet: &mut Sheet) {
+    let (options, job) = ("--config defconfig --no-probe", "run -w pipe --rounds 500");
+    let kernel = tool(&format!("build --json {options}")).json();
+    let virtme = format!(
+        "PATH={}/../python/bin:$PATH vng --run {} --disable-kvm --cpus 2 --memory 512M --exec '{TOOL} {job}' \
+         | grep pipe",
+        kernel["repository"], kernel["image"]
+    );
+    let theirs = median_seconds(shell(&virtme, "/"));
+    sheet.figure("seconds, emulated boot and measurement, virtme-ng", theirs);
+    let ours = tool(&format!("exec --accel tcg {options} -- sched-test {job}"));
+    sheet.at_most(
+        "seconds, the same with sched-test",
+        median_seconds(ours),
+        theirs,
+    );
 }

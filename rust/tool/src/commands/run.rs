@@ -6,7 +6,7 @@ use super::show;
 use crate::{
     measure,
     report::{self, table::Table},
-    results::{Boot, CpuSummary, Results},
+    results::{CpuSummary, Machine, Metric, Results},
 };
 use anyhow::{ensure, Result};
 use itertools::Itertools;
@@ -45,21 +45,30 @@ pub fn cpu_cells(it: &CpuSummary) -> Vec<String> {
         .collect()
 }
 
-fn tables(boot: &Boot) -> impl Iterator<Item = Table> + '_ {
-    boot.metrics.iter().map(|metric| {
-        let (name, settings, unit) = (&metric.name, &metric.settings, metric.unit);
-        let mut title = format!("{name} ({settings}): {:.2} {unit}", metric.value);
-        title.extend(metric.multiply_ns.map(|it| format!(", as long as {:.0} multiplications", metric.value / it)));
-        let mut table = Table::new(title, 0, CPU_HEADINGS);
-        metric.cpus.iter().for_each(|cpu| table.row(cpu_cells(cpu)));
-        if metric.disturbed {
-            table.note("DISTURBED: other tasks ran in between; try a quieter or isolated CPU, or fewer rounds");
-        }
-        if metric.cpus.iter().any(|cpu| cpu.is_at_floor(boot.machine.counter_step)) {
-            table.note(format!("below resolution: the counter moves in steps of {}", boot.machine.counter_step));
-        }
-        table
-    })
+fn table(metric: &Metric, machine: &Machine) -> Table {
+    let (name, settings, unit) = (&metric.name, &metric.settings, metric.unit);
+    let mut title = format!("{name} ({settings}): {:.2} {unit}", metric.value);
+    if let Some(multiply) = metric.multiply_ns {
+        title += &format!(
+            ", as long as {:.0} multiplications",
+            metric.value / multiply
+        );
+    }
+    let mut table = Table::new(title, 0, CPU_HEADINGS);
+    metric.cpus.iter().for_each(|cpu| table.row(cpu_cells(cpu)));
+    if metric.disturbed {
+        table.note(
+            "DISTURBED: other tasks ran in between; try a quieter or isolated CPU, or fewer rounds",
+        );
+    }
+    let step = machine.counter_step;
+    if metric.cpus.iter().any(|cpu| cpu.is_at_floor(step)) {
+        let ns = 1e9 * step as f64 / machine.counter_hz;
+        table.note(format!(
+            "below resolution: the counter moves once in {ns:.0} ns"
+        ));
+    }
+    table
 }
 
 impl Args {
@@ -83,7 +92,8 @@ impl Args {
         match self.json {
             true => show(this_run.to_json()?)?,
             false => {
-                let metrics = this_run.boots.iter().flat_map(tables);
+                let boot = &this_run.boots[0];
+                let metrics = boot.metrics.iter().map(|it| table(it, &boot.machine));
                 show(metrics.chain(report::breakdowns(&this_run)).join(""))?
             }
         }

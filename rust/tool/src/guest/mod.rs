@@ -92,7 +92,7 @@ impl Options {
         let mut line = format!("console={}", kernel.arch.console);
         line += " loglevel=5 panic=-1 oops=panic printk.devkmsg=on";
         if self.accel == Accelerator::Tcg {
-            line += " nokaslr no_timer_check tsc=reliable ";
+            line += " nokaslr norandmaps no_timer_check tsc=reliable ";
             line += crate::measure::counter::EMULATED_WORD;
         }
         if self.accel == Accelerator::Tcg && !self.parallel {

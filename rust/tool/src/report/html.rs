@@ -3,7 +3,8 @@
 //! One page that needs no other file.
 
 use super::{
-    analysis::{Analysis, MetricFindings},
+    builds,
+    findings::{Analysis, MetricFindings},
     plot, summary,
     table::Table,
 };
@@ -62,7 +63,7 @@ pub fn render(analysis: &Analysis) -> Result<String> {
                     }
                     @for breakdown in &findings.breakdowns { (table(&breakdown.table())) }
                 }
-                @for about in summary::kernels(analysis.kernels, true).iter().rev() { (table(about)) }
+                @for about in builds::tables(analysis.kernels, true).iter().rev() { (table(about)) }
             }
         }
     };

@@ -2,12 +2,14 @@
 
 //! Tables, verdicts and plots from results. Nothing here knows of QEMU or Kbuild.
 
-pub mod analysis;
+mod analysis;
 mod benchstat;
 mod breakdown;
+mod builds;
 mod clock_speed;
 mod commit;
 mod csv;
+pub mod findings;
 mod html;
 mod plot;
 mod samples;
@@ -17,8 +19,8 @@ mod summary;
 pub mod table;
 
 use crate::results::Results;
-use analysis::Analysis;
 use anyhow::{ensure, Result};
+use findings::Analysis;
 use itertools::Itertools;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

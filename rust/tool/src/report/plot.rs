@@ -2,7 +2,7 @@
 
 //! A metric's distributions and its pairs of boots, as SVG.
 
-use super::{analysis::MetricFindings, sparkline};
+use super::{findings::MetricFindings, sparkline};
 use anyhow::Result;
 use itertools::Itertools;
 use plotters::{coord::types::RangedCoordf64, prelude::*};

@@ -137,8 +137,8 @@ pub struct Bucket(pub u64, pub u64, pub u64);
 impl CpuSummary {
     /// Whether a counter that moves by `step` is too coarse to tell this window from an empty one.
     pub fn is_at_floor(&self, step: u64) -> bool {
-        // One more, for a step that is no whole number of ticks.
-        step > 1 && self.median.saturating_sub(self.empty) <= step.saturating_add(1)
+        // One more, for a step that is no whole number of ticks. A tick itself can be too coarse.
+        self.median.saturating_sub(self.empty) <= step.saturating_add(u64::from(step > 1))
     }
 }
 

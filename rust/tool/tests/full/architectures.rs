@@ -1,113 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0
 
+//! Architectures and configs that the series touch, and that are compiled but not booted.
+
 use crate::support::{tree::applied, *};
 use tempfile::TempDir;
 
-/// Compiles `objects` from a release with `series` applied, and expects no warning.
-fn compiles(release: &str, series: &str, arch: &str, options: &str, objects: &str) {
-    let kernel = tool(&format!(
-        "build --json --no-probe --kernel {release} --series {series}"
-    ))
-    .json();
+/// Compiles the scheduler and `objects` before and after `fast`, and expects no warning.
+fn compiles(release: &str, arch: &str, defconfig: &str, options: &str, objects: &str) {
     let (tree, output) = (applied(release), TempDir::new().unwrap());
-    let check_out = |id: &str| format!("git read-tree --reset -u {id}");
-    let cc = if arch == "sparc64" {
-        "--own-toolchain --cc gcc -- CROSS_COMPILE=sparc64-linux-gnu-"
-    } else {
-        "--"
+    let output = output.path().display();
+    let toolchain = match arch {
+        "sparc64" => "--own-toolchain --cc gcc -- CROSS_COMPILE=sparc64-linux-gnu-",
+        _ => "--",
     };
-    let make = format!(
-        "'{TOOL}' make {cc} -s ARCH={arch} O={}",
-        output.path().display()
-    );
-    let script = format!(
-        "git add -A; before=$(git write-tree); trap \"{}\" EXIT; {}
-         {make} defconfig >/dev/null; scripts/config --file {}/.config {options}
-         {make} olddefconfig; {make} {objects} 2>&1",
-        check_out("$before"),
-        check_out(kernel["tree"].as_str().unwrap()),
-        output.path().display()
-    );
-    let said = shell(&script, tree)
-        .env_remove("MAKEFLAGS")
-        .env_remove("MAKELEVEL")
-        .succeeds();
-    assert!(
-        !said.contains("warning:"),
-        "{release} {series} {arch}: {said}"
-    );
+    let make = format!("'{TOOL}' make {toolchain} -s ARCH={arch} O={output}");
+    let check_out = "git read-tree --reset -u";
+    for (series, is_inlined) in [("base", false), ("fast", true)] {
+        let build = format!("build --json --no-probe --kernel {release} --series {series}");
+        let script = format!(
+            "git add -A; trap \"{check_out} $(git write-tree)\" EXIT; {check_out} {}
+             if ! test -e {output}/.config; then
+                 {make} {defconfig}
+                 scripts/config --file {output}/.config -e DEBUG_INFO_NONE -d GCC_PLUGINS {options}
+                 {make} olddefconfig
+             fi >/dev/null
+             {make} kernel/sched/core.o {objects} 2>&1
+             readelf -sW {output}/kernel/sched/core.o | grep -c 'FUNC.* finish_task_switch' || :",
+            tool(&build).json()["tree"]
+        );
+        let mut shell = shell(&script, &tree);
+        let said = shell
+            .env_remove("MAKEFLAGS")
+            .env_remove("MAKELEVEL")
+            .succeeds();
+        assert!(
+            !said.contains("warning:") && (said.lines().last() == Some("0")) == is_inlined,
+            "{release} {series} {arch}: {said}"
+        );
+    }
 }
 
 #[test]
 fn i386_and_modular_kvm_compile() {
+    let mm = "arch/x86/mm/tlb.o arch/x86/kernel/ldt.o";
+    let (i386, kvm) = (
+        format!("{mm} arch/x86/kernel/process_32.o"),
+        format!("{mm} arch/x86/kvm/x86.o arch/x86/kvm/vmx/vmx.o"),
+    );
     for release in ["6.18", "7.3"] {
-        let objects = "kernel/sched/core.o arch/x86/mm/tlb.o arch/x86/kernel/ldt.o";
-        compiles(
-            release,
-            "fast",
-            "i386",
-            "-e SMP",
-            &format!("{objects} arch/x86/kernel/process_32.o"),
-        );
-        let kvm = format!("{objects} arch/x86/kvm/x86.o arch/x86/kvm/vmx/vmx.o");
-        compiles(
-            release,
-            "fast",
-            "x86_64",
-            "-m KVM -m KVM_INTEL -e DEBUG_VM -e DEBUG_VIRTUAL",
-            &kvm,
-        );
+        compiles(release, "i386", "defconfig", "-e SMP", &i386);
+        let options = "-m KVM -m KVM_INTEL -e DEBUG_VM -e DEBUG_VIRTUAL";
+        compiles(release, "x86_64", "defconfig", options, &kvm);
     }
 }
 
 #[test]
 fn the_other_architectures_that_inline_touches_compile() {
+    // arm has its hook only on CPUs without address space identifiers.
+    let architectures = [
+        ("arm", "multi_v5_defconfig"),
+        ("riscv", "defconfig"),
+        ("s390", "defconfig"),
+        ("sparc64", "defconfig"),
+    ];
     for release in ["6.18", "7.3"] {
-        for arch in ["arm", "riscv", "s390", "sparc64"] {
-            for series in ["base", "fast"] {
-                compiles(
-                    release,
-                    series,
-                    arch,
-                    "-d DEBUG_INFO_BTF -d GCC_PLUGINS",
-                    "kernel/sched/core.o",
-                );
-            }
+        for (arch, defconfig) in architectures {
+            // It holds the other caller of finish_arch_post_lock_switch().
+            compiles(release, arch, defconfig, "", "kernel/kthread.o");
         }
     }
-}
-
-#[test]
-fn arm64_module_agrees_with_its_trace() {
-    let lengths = ["base", "inline"].map(|series| {
-        let trace = traced(&format!("{series} --arch arm64 --armed finish"));
-        let figure = measured(
-            &format!("--arch arm64 --series {series}"),
-            "--statistic median",
-        );
-        assert_eq!(
-            figure,
-            [count(&trace, "window", "instructions") as f64],
-            "{series}"
-        );
-        figure[0]
-    });
-    assert!(lengths[1] < lengths[0]);
-}
-
-#[test]
-fn arm64_passes_the_shell_selftests() {
-    tree::passes(
-        "6.18",
-        "--arch arm64 --series inline",
-        "",
-        &["ring.sh", "windows.sh"],
-        "",
-    );
-}
-
-#[test]
-fn a_counter_coarser_than_the_window_is_said_to_be() {
-    let options = "--arch arm64 --series inline --cpu-model neoverse-n1,cntfrq=10000000";
-    assert_has(&with_module(options, "sched-test run"), "below resolution");
 }

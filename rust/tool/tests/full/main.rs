@@ -3,6 +3,7 @@
 //! The rest of the matrix: both releases and compilers, other configs and other architectures.
 
 mod architectures;
+mod arm64;
 mod matrix;
 mod no_harm;
 mod stress;

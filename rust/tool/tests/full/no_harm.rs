@@ -9,7 +9,7 @@ const CPU: &str = "max,smap=off";
 
 #[test]
 fn the_kernels_own_selftests_do_not_tell_fast_from_base() {
-    let programs = selftests("6.18", "x86 membarrier rseq futex");
+    let programs = selftests("6.18", "x86_64", "x86 membarrier rseq futex");
     let script = data("kernel-selftests.sh");
     let guest = format!("--no-probe --accel tcg --cpu-model {CPU} --timeout 1h");
     let job = format!("--file {programs} --file '{script}' -- sh /kernel-selftests.sh");

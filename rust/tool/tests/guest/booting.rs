@@ -63,12 +63,21 @@ fn a_panic_gives_the_console_and_its_log() {
 
 #[test]
 fn a_guest_that_hangs_or_halts_is_ended() {
-    for script in ["while :; do :; done", "halt -f"] {
-        let word = unique_word("hang");
-        let said = tool(&format!("exec --timeout 8s --append {word} -- '{script}'"))
-            .fails_saying("The whole log is");
-        assert_eq!(qemus_with(&word), 0, "{said}");
-    }
+    tool("build").succeeds();
+    std::thread::scope(|scope| {
+        for (name, script) in [("hang", "while :; do :; done"), ("halt", "halt -f")] {
+            scope.spawn(move || {
+                let word = unique_word(name);
+                let options = format!("--timeout 20s --smp 1 --append {word}");
+                let said = tool(&format!(
+                    "exec {options} -- 'echo $((6 * 7)) up; sleep 1; {script}'"
+                ))
+                .fails_saying("The whole log is");
+                assert_has(&said, "42 up");
+                assert_eq!(qemus_with(&word), 0, "{said}");
+            });
+        }
+    });
 }
 
 #[test]

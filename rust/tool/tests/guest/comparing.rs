@@ -4,10 +4,6 @@ use crate::support::{tree::applied, *};
 use sched_test::results::Results;
 use tempfile::TempDir;
 
-const LAB: &str =
-    "qemu-system-x86_64 -nodefaults -display none -no-reboot -m 512 -smp 2 -cpu max -serial stdio \
-    -initrd $INITRAMFS -append \"$CMDLINE\" -kernel";
-
 #[test]
 fn the_main_job() {
     let report = tool("compare inline --accel tcg --workload yield,ring").succeeds();

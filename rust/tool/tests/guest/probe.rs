@@ -71,6 +71,29 @@ fn planted_delays_are_measured_as_their_length_and_in_their_own_window() {
 }
 
 #[test]
+fn the_breakdown_adds_up_to_the_trace_of_a_kernel_without_the_probe() {
+    let script = "sched-test run --breakdown --cpus 0,1 --rounds 50 -o saved >&2
+        sched-test report --json saved";
+    let report: serde_json::Value =
+        serde_json::from_str(&with_module("--accel tcg", script)).unwrap();
+    let rows = report["machines"][0]["breakdowns"][0]["rows"].as_array();
+    assert_eq!(rows.unwrap().len(), 2);
+    let trace = traced("base --workload ring");
+    let [whole, finish] = [
+        &trace["segments"]["schedule"],
+        &trace["functions"]["finish_task_switch"],
+    ]
+    .map(|counts| counts["instructions"].as_f64().unwrap());
+    for row in rows.unwrap() {
+        // The window leaves out the function's own entry and exit.
+        let timed = row["schedule"].as_f64().unwrap();
+        assert!((timed / whole - 1.0).abs() < 0.04, "{row} for {whole}");
+        let timed = row["parts"][2].as_f64().unwrap();
+        assert!((timed - finish).abs() <= 8.0, "{row} for {finish}");
+    }
+}
+
+#[test]
 fn compiled_out_it_changes_no_code() {
     let (without, compiled_out) = (image("--no-probe"), image("--kconfig-add SCHED_PROBE=n"));
     assert_eq!(without.contents, compiled_out.contents);

@@ -44,6 +44,22 @@ fn unmounted_debugfs_is_explained() {
 }
 
 #[test]
+fn a_terminal_gets_histograms_while_a_watch_lasts() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let watch =
+        "insmod /sched_test.ko; TERM=vt100 sched-test watch -d 1s >/dev/null 2>/dev/console";
+    let mut exec = tool(&format!(
+        "exec --boot-command '{LAB} $KERNEL | tee console' -- '{watch}'"
+    ));
+    exec.current_dir(&folder).succeeds();
+    let console = shell("tr -cd '[:print:]' <console", &folder).succeeds();
+    assert!(
+        console.matches("histograms run from").count() >= 2,
+        "{console}"
+    );
+}
+
+#[test]
 fn a_ring_works_on_a_single_cpu() {
     assert_eq!(
         measured("--smp 1", "--rounds 50"),

@@ -179,20 +179,23 @@ fn identical_code_gets_no_verdict() {
 
 #[test]
 fn a_window_under_a_coarse_counter_is_below_resolution() {
-    let mut results = with_effect(0.0);
-    for boot in &mut results.boots {
-        boot.machine.counter_step = 27;
-        boot.metrics[0].cpus = vec![CpuSummary {
-            median: 28,
-            empty: 27,
-            ..Default::default()
-        }];
+    // As on some AMD parts, and as with arm64's generic timer.
+    for (step, empty, median) in [(27, 27, 28), (1, 0, 1)] {
+        let mut results = with_effect(0.0);
+        for boot in &mut results.boots {
+            boot.machine.counter_step = step;
+            boot.metrics[0].cpus = vec![CpuSummary {
+                median,
+                empty,
+                ..Default::default()
+            }];
+        }
+        let text = report(&results, "");
+        assert!(
+            text.contains("below resolution") && !text.contains("equivalent"),
+            "{text}"
+        );
     }
-    let text = report(&results, "");
-    assert!(
-        text.contains("below resolution") && !text.contains("equivalent"),
-        "{text}"
-    );
 }
 
 #[test]
@@ -231,6 +234,7 @@ fn a_breakdown_needs_all_four_windows_and_keeps_cpus_apart() {
                     .map(|cpu| CpuSummary {
                         cpu,
                         trimmed: f64::from(7 + cpu * length),
+                        median: (7 + cpu * length).into(),
                         empty: 7,
                         ..Default::default()
                     })

@@ -26,6 +26,11 @@ pub const BUILDS: [&str; 4] = [
     "--kernel 7.3 --cc gcc",
 ];
 
+/// A lab's boot command, but for the kernel's path.
+pub const LAB: &str =
+    "qemu-system-x86_64 -nodefaults -display none -no-reboot -m 512 -smp 2 -cpu max -serial stdio \
+    -initrd $INITRAMFS -append \"$CMDLINE\" -kernel";
+
 /// `sched-test` with these arguments, which are split as a shell would split them.
 pub fn tool(arguments: &str) -> Command {
     let mut command = Command::new(TOOL);

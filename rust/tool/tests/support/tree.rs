@@ -35,14 +35,18 @@ pub fn applied(release: &str) -> String {
 }
 
 /// Builds and installs collections of selftests with the kernel's own makefiles.
-pub fn selftests(release: &str, targets: &str) -> String {
+pub fn selftests(release: &str, arch: &str, targets: &str) -> String {
     let tree = applied(release);
-    let installed = format!("{tree}-{}/kselftest", targets.replace(' ', "-"));
+    let installed = format!("{tree}-{arch}-{}/kselftest", targets.replace(' ', "-"));
+    let mut make = format!("make -s -j2 O={tree}-{arch}-objects");
+    if arch == "arm64" {
+        make += " ARCH=arm64 CC=$PWD/../../../toolchain/bin/aarch64-conda-linux-gnu-gcc USERLDFLAGS=-static";
+    }
     // One of the kernel's futex tests, which is not run, needs a newer libnuma than Debian 12's.
     let lenient = if targets.contains("futex") { "-i" } else { "" };
     let script = format!(
-        "make -s -j2 O={tree}-objects headers
-         make -s -j2 {lenient} -C tools/testing/selftests O={tree}-objects FORCE_TARGETS=1 TARGETS='{targets}' \
+        "{make} headers
+         {make} {lenient} -C tools/testing/selftests FORCE_TARGETS=1 TARGETS='{targets}' \
             INSTALL_PATH={installed} install"
     );
     shell(&script, &tree).env_remove("MAKEFLAGS").succeeds();
@@ -51,8 +55,14 @@ pub fn selftests(release: &str, targets: &str) -> String {
 
 /// Runs a script in a guest that has our selftests in its working directory.
 fn with_selftests(release: &str, options: &str, script: &str) -> String {
-    let installed = selftests(release, "sched_test");
-    let files = format!("--file {installed} --file /bin/bash");
+    // The kernel's runner needs bash on 7.3, and this machine's is of no use to a foreign guest.
+    let files = match options.contains("--arch arm64") {
+        true => format!("--file {}", selftests(release, "arm64", "sched_test")),
+        false => format!(
+            "--file {} --file /bin/bash",
+            selftests(release, "x86_64", "sched_test")
+        ),
+    };
     let mut exec = tool(&format!(
         "exec --kernel {release} {files} --timeout 2h {options} --"
     ));

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+
+use crate::support::*;
+
+#[test]
+fn the_modules_figure_is_the_traced_count() {
+    let length = |series: &str, window: &str| {
+        let trace = traced(&format!("{series} --arch arm64 --armed {window}"));
+        let figure = measured(
+            &format!("--arch arm64 --series {series}"),
+            &format!("--window {window} --statistic median"),
+        );
+        let length = count(&trace, "window", "instructions");
+        assert_eq!(figure, [length as f64], "{series} {window}");
+        length
+    };
+    assert!(length("inline", "finish") < length("base", "finish"));
+    // Not regs, which on arm64 takes several paths even in a steady ring.
+    length("inline", "mm");
+}
+
+#[test]
+fn the_selftests_pass() {
+    tree::passes(
+        "6.18",
+        "--arch arm64 --series inline",
+        "SCHED_TEST_CYCLES=10",
+        &["ring.sh", "windows.sh", "lifetime.sh"],
+        "",
+    );
+}
+
+#[test]
+fn a_counter_coarser_than_the_window_is_said_to_be() {
+    let coarse = "--cpu-model neoverse-n1,cntfrq=10000000";
+    let report = tool(&format!(
+        "compare inline --arch arm64 -w ring --no-trace {coarse}"
+    ))
+    .succeeds();
+    assert_has(&report, "below resolution");
+}
