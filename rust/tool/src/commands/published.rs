@@ -4,13 +4,13 @@
 
 use super::{compare::Comparison, show};
 use crate::{
-    kernel::{image::Image, toolchain::Compiler, Kernel, Module, Spec},
+    kernel::{config::Request, image::Image, toolchain::Compiler, Kernel, Module, Spec},
     measure::{Statistic, Workload},
     report::table::Table,
     results::{Clock, Results},
 };
 use anyhow::{Context, Result};
-use itertools::Itertools;
+use itertools::iproduct;
 use statrs::statistics::Statistics;
 
 const SIDES: [&str; 2] = ["base", "inline"];
@@ -35,21 +35,30 @@ fn mean_window(results: &Results, kernel: &str) -> f64 {
 }
 
 impl Args {
+    /// The series changes headers that most of the kernel includes, so each build is a one-off.
+    fn spec(&self, cc: Compiler, series: &str, config: &str, no_probe: bool) -> Spec {
+        let mut spec = Spec {
+            no_probe,
+            config: config.into(),
+            one_off: true,
+            ..self.comparison.spec.clone()
+        };
+        spec.series.push(series.into());
+        spec.toolchain.cc = cc;
+        spec
+    }
+
     fn window_table(&self) -> Result<Table> {
         let mut table = Table::new(
             "",
             2,
             ["compiler", "command line", "base", "inline", "change"],
         );
-        for (cc, mitigation) in COMPILERS
-            .into_iter()
-            .cartesian_product(["", "spectre_v2_user=on"])
-        {
+        for (cc, mitigation) in iproduct!(COMPILERS, ["", "spectre_v2_user=on"]) {
             let mut comparison = self.comparison.clone();
             comparison.no_trace = true;
             comparison.spec.toolchain.cc = cc;
             comparison.guest.append = format!("{} {mitigation}", comparison.guest.append);
-            comparison.measure.workloads = vec![Workload::Ring];
             (comparison.measure.raw, comparison.measure.statistic) = (true, Some(Statistic::Mean));
             let results =
                 comparison.carry_out(&SIDES.map(Into::into), |_| Ok(Vec::new()), |_| Ok(()))?;
@@ -99,13 +108,7 @@ impl Args {
         );
         for cc in COMPILERS {
             let [base, inline] = SIDES.map(|series| {
-                let mut spec = Spec {
-                    no_probe: true,
-                    config: self.size_config.clone(),
-                    ..self.comparison.spec.clone()
-                };
-                spec.series.push(series.into());
-                spec.toolchain.cc = cc;
+                let spec = self.spec(cc, series, &self.size_config, true);
                 let image = Image::read(&Kernel::build(&spec, Module::IfProbed)?.vmlinux)?;
                 anyhow::Ok([image.text_bytes, image.function_bytes()].map(|bytes| bytes as i64))
             });
@@ -123,7 +126,14 @@ impl Args {
         Ok(table)
     }
 
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.comparison.measure.workloads = vec![Workload::Ring];
+        self.comparison.check()?;
+        Request::of(&self.spec(COMPILERS[0], SIDES[0], &self.size_config, true))?;
+        for (cc, series, no_probe) in iproduct!(COMPILERS, SIDES, [true, false]) {
+            let spec = self.spec(cc, series, &self.comparison.spec.config, no_probe);
+            Kernel::build(&spec, Module::IfProbed)?;
+        }
         show(self.window_table()?)?;
         show(format_args!("\n{}", self.size_table()?))
     }

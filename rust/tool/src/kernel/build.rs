@@ -152,7 +152,7 @@ impl<'a> Builder<'a> {
                 request.target.is_none().then_some(&request.wanted)
             ))
         );
-        let slot = Slot::take(&family, &self.source, &request.all())?;
+        let slot = Slot::take(&family, &self.source, &request.all(), spec.one_off)?;
         let dropped = self.configure(&slot)?;
         name_once(&dropped);
         fs::write(notes.join("dropped"), dropped.join("\n"))?;

@@ -56,6 +56,9 @@ pub struct Spec {
     /// Shift the code by padding drawn from this seed; 0 adds none
     #[arg(long, value_name = "SEED", default_value_t = 0)]
     pub layout: u32,
+    /// No variant of it will follow, so it is not worth a build directory of its own.
+    #[arg(skip)]
+    pub one_off: bool,
 }
 
 impl Spec {

@@ -68,7 +68,7 @@ fn cost(root: &Path, source: &Source, config: &Config) -> Result<(usize, usize)>
 
 impl Slot {
     /// Takes the slot of `family` that is nearest, and checks `source` out in it.
-    pub fn take(family: &str, source: &Source, config: &Config) -> Result<Self> {
+    pub fn take(family: &str, source: &Source, config: &Config, one_off: bool) -> Result<Self> {
         let folder = cache::dir(&format!("work/{family}"))?;
         cache::mark_used(&folder);
         let numbered = |number: usize| folder.join(number.to_string());
@@ -84,7 +84,7 @@ impl Slot {
                     root,
                 )
             })
-            .filter(|((percent, _), _)| *percent < WORTH_KEEPING)
+            .filter(|((percent, _), _)| one_off || *percent < WORTH_KEEPING)
             .min();
         let root = nearest.map_or(numbered(existing.len()), |(_, root)| root.clone());
         fs::create_dir_all(root.join("linux"))?;

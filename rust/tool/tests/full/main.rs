@@ -9,3 +9,4 @@ mod no_harm;
 mod stress;
 #[path = "../support/mod.rs"]
 mod support;
+mod windows;

@@ -65,6 +65,29 @@ fn selftests_and_checks_on_7_3() {
     lint::module_clippy("7.3");
 }
 
+/// In the default config, since the published ones take an hour and a half to build.
+#[test]
+fn the_published_tables_agree_with_run_and_build() {
+    let tables = tool("published --config lean --size-config lean --accel tcg").succeeds();
+    assert_has(&tables, "need hardware");
+    let figures = |start: &str, nth: usize| {
+        let mut rows = tables.lines().filter(|line| line.trim().starts_with(start));
+        let words = rows.nth(nth).unwrap().split_whitespace();
+        words
+            .filter_map(|word| word.parse().ok())
+            .collect::<Vec<f64>>()
+    };
+    for (column, series) in ["base", "inline"].into_iter().enumerate() {
+        let window = measured(&format!("--series {series}"), "--raw --statistic median")[0];
+        assert!(
+            (figures("clang", 0)[column] / window - 1.0).abs() < 0.2,
+            "{tables}"
+        );
+        let text = image(&format!("--series {series} --no-probe")).text_bytes;
+        assert_eq!(figures("clang", 2)[column], text as f64, "{tables}");
+    }
+}
+
 /// Prints the figures that the patches' messages give.
 #[test]
 fn each_patch_of_fast_builds_and_pays() {

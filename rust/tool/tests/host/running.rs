@@ -118,6 +118,8 @@ fn mistakes_are_named_before_anything_is_fetched() {
             "each layout needs a boot",
         ),
         ("compare fast -o /missing/results", "cannot write"),
+        ("published --cpus 7", "raise --smp"),
+        ("published --size-config missing", "the config missing"),
         ("exec --file missing -- true", "no such file"),
         ("trace --diff fast", "two kernels"),
     ] {

@@ -17,7 +17,7 @@ use crate::{
     results::{changes::Inspected, KernelRecord, Results},
     trace::{self, Scenario},
 };
-use anyhow::{Context, Result};
+use anyhow::{ensure, Context, Result};
 use boots::{Design, Entrant};
 use itertools::Itertools;
 use output::Output;
@@ -53,6 +53,19 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// Refuses what is wrong whatever the kernels, before one is built.
+    pub fn check(&self) -> Result<()> {
+        self.guest.check()?;
+        self.design.check()?;
+        let needs_module = self.measure.workloads.iter().any(|it| it.needs_module());
+        ensure!(
+            !(needs_module && self.spec.no_probe),
+            "that workload needs the module, which --no-probe leaves out"
+        );
+        let guest_cpus = self.guest.boot_command.is_none().then_some(self.guest.smp);
+        measure::check(&self.measure, guest_cpus)
+    }
+
     fn inspect(&self, sides: &[Side]) -> Result<Vec<Inspected>> {
         let build = |side: &Side| Kernel::build(&side.spec, Module::IfProbed);
         let kernels: Vec<_> = sides.iter().map(build).try_collect()?;
@@ -107,21 +120,13 @@ impl Comparison {
         resume: impl FnOnce(&str) -> Result<Vec<crate::results::Boot>>,
         save: impl Fn(&Results) -> Result<()> + Sync,
     ) -> Result<Results> {
-        self.guest.check()?;
-        self.design.check()?;
-        measure::check(
-            &self.measure,
-            self.guest.boot_command.is_none().then_some(self.guest.smp),
-        )?;
+        self.check()?;
         if let Some(program) = self.measure.command.first_mut() {
             // The host's program rather than busybox's of that name, unless it is only in the guest.
             if let Ok(path) = which::which(&program) {
                 *program = format!("/{}", path.file_name().context("not a program")?.display());
                 self.guest.files.push(path);
             }
-        }
-        if self.spec.no_probe && self.measure.workloads.iter().any(|it| it.needs_module()) {
-            anyhow::bail!("that workload needs the module, which --no-probe leaves out");
         }
         let mut sides = Side::parse_all(
             names,
