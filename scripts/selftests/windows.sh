@@ -32,6 +32,17 @@ leaving_a_kernel_thread_drops_the_lazy_mm() {
 	is "$(column p99)" -gt "$ring"
 }
 
+fair_tasks_take_the_longer_way() {
+	is "$(median --window schedule --policy fair)" -gt "$(median --window schedule --policy fifo)"
+}
+
+working_set_is_read_in_each_round() {
+	run --deadline 250ms --warmup 1 --rounds 5000
+	run --deadline 250ms --warmup 1 --rounds 1 --working-set 4MiB
+	# No CPU reads 40 GiB in that time.
+	fails deadline run --deadline 250ms --warmup 1 --rounds 5000 --working-set 4MiB
+}
+
 teardown_grows_with_pages_and_tables() {
 	for workload in munmap exit; do
 		small=$(median --workload $workload --rounds 3 --pages 64)
@@ -84,6 +95,7 @@ what_is_not_on_offer_is_refused() {
 }
 
 run_tests whole_switch_holds_its_parts only_processes_change_address_space \
-	leaving_a_kernel_thread_drops_the_lazy_mm teardown_grows_with_pages_and_tables \
+	leaving_a_kernel_thread_drops_the_lazy_mm fair_tasks_take_the_longer_way \
+	working_set_is_read_in_each_round teardown_grows_with_pages_and_tables \
 	teardown_is_reported_for_each_page watching_sees_the_chosen_cpus \
 	watching_is_live_and_ends_on_time ibpb_is_read_back what_is_not_on_offer_is_refused

@@ -26,6 +26,9 @@ impl Config {
             match LINE.captures(line) {
                 Some(parts) => match parts.get(3) {
                     Some(name) => config.set(name.as_str(), "n"),
+                    None if ["Y", "M", "N"].contains(&&parts[2]) => {
+                        config.set(&parts[1], &parts[2].to_lowercase())
+                    }
                     None => config.set(&parts[1], &parts[2]),
                 },
                 None if line.is_empty() || line.starts_with('#') => {}

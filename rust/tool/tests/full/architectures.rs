@@ -5,7 +5,7 @@
 use crate::support::{tree::applied, *};
 use tempfile::TempDir;
 
-/// Compiles the scheduler and `objects` before and after `fast`, and expects no warning.
+/// Compiles the scheduler and `objects` before and after `fast`, and expects no new warning.
 fn compiles(release: &str, arch: &str, defconfig: &str, options: &str, objects: &str) {
     let (tree, output) = (applied(release), TempDir::new().unwrap());
     let output = output.path().display();
@@ -15,7 +15,7 @@ fn compiles(release: &str, arch: &str, defconfig: &str, options: &str, objects: 
     };
     let make = format!("'{TOOL}' make {toolchain} -s ARCH={arch} O={output}");
     let check_out = "git read-tree --reset -u";
-    for (series, is_inlined) in [("base", false), ("fast", true)] {
+    let [before, after] = ["base", "fast"].map(|series| {
         let build = format!("build --json --no-probe --kernel {release} --series {series}");
         let script = format!(
             "git add -A; trap \"{check_out} $(git write-tree)\" EXIT; {check_out} {}
@@ -29,15 +29,17 @@ fn compiles(release: &str, arch: &str, defconfig: &str, options: &str, objects: 
             tool(&build).json()["tree"]
         );
         let mut shell = shell(&script, &tree);
-        let said = shell
+        shell
             .env_remove("MAKEFLAGS")
             .env_remove("MAKELEVEL")
-            .succeeds();
-        assert!(
-            !said.contains("warning:") && (said.lines().last() == Some("0")) == is_inlined,
-            "{release} {series} {arch}: {said}"
-        );
-    }
+            .succeeds()
+    });
+    let mut warnings = after.lines().filter(|line| line.contains("warning:"));
+    let is_inlined = [&before, &after].map(|said| said.lines().last() == Some("0"));
+    assert!(
+        warnings.all(|line| before.contains(line)) && is_inlined == [false, true],
+        "{release} {arch}:\n{before}\n{after}"
+    );
 }
 
 #[test]

@@ -49,6 +49,7 @@ fn configs_as_people_type_them() {
         ["A", "B", "C", "D", "E"].map(|name| config.get(name)),
         ["y", "m", "n", "\"x # \\\" y\"", "-1"]
     );
+    assert_eq!(Config::parse("CONFIG_A=Y").unwrap().get("A"), "y");
     assert!(Config::parse("CONFIG_A=y\nCONFIG_B y")
         .err()
         .unwrap()
