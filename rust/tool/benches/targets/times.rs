@@ -56,7 +56,7 @@ pub fn report(sheet: &mut Sheet) {
 pub fn pipe(sheet: &mut Sheet) {
     let cpu = std::thread::available_parallelism().unwrap().get() - 1;
     let (mut raw, mut multiplications, mut perfs) = (Vec::new(), Vec::new(), Vec::new());
-    for _ in 0..30 {
+    for _ in 0..60 {
         // Warm-up included, both make 100,000 round trips.
         let run =
             format!("run --json -w pipe --policy fair --cpus {cpu} --rounds 95000 --warmup 5000");
@@ -131,9 +131,10 @@ pub fn edit(sheet: &mut Sheet) {
 pub fn peer(sheet: &mut Sheet) {
     let (options, job) = ("--config defconfig --no-probe", "run -w pipe --rounds 500");
     let kernel = tool(&format!("build --json {options}")).json();
+    // Without udev its output comes only on the console, which loglevel keeps from costing time.
     let virtme = format!(
-        "PATH={}/../python/bin:$PATH vng --run {} --disable-kvm --cpus 2 --memory 512M --exec '{TOOL} {job}' \
-         | grep pipe",
+        "PATH={}/../python/bin:$PATH vng --run {} --disable-kvm --cpus 2 --memory 512M \
+         --verbose --append loglevel=1 --exec '{TOOL} {job}' 2>&1 | grep '^pipe'",
         kernel["repository"], kernel["image"]
     );
     let theirs = median_seconds(shell(&virtme, "/"));

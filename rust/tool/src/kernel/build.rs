@@ -97,6 +97,7 @@ impl<'a> Builder<'a> {
         if let Some(target) = self.request.target {
             self.make(slot)?.arg(target).bytes()?;
             start = fs::read_to_string(&path)?;
+            slot.remember_defaults(&start)?;
         }
         // Appended, not merged: in a choice, the line that comes last wins.
         let asked = self.request.all();

@@ -18,6 +18,9 @@ use walkdir::WalkDir;
 /// nothing to lose, and is priced just below.
 const WORTH_KEEPING: usize = 50;
 
+/// Beside a family's slots: the config that its make target gives.
+const DEFAULTS: &str = "defaults.config";
+
 pub struct Slot {
     root: PathBuf,
     _lock: File,
@@ -35,7 +38,12 @@ fn records(objects: &Path) -> impl Iterator<Item = PathBuf> {
 /// What moving a slot would cost: the share of a sample of its objects that depend on a changed
 /// header or option, then the number of changed files.
 fn cost(root: &Path, source: &Source, config: &Config) -> Result<(usize, usize)> {
-    let before = Config::read(&root.join("asked.config"))?;
+    // Asking for what the make target gives anyway changes nothing.
+    let [before, config] = [&Config::read(&root.join("asked.config"))?, config].map(|asked| {
+        let mut whole = Config::read(&root.with_file_name(DEFAULTS)).unwrap_or_default();
+        whole.add(asked);
+        whole
+    });
     let mut git = source.store.git();
     git.env("GIT_INDEX_FILE", root.join("index"));
     let files = git
@@ -114,6 +122,10 @@ impl Slot {
                 fs::remove_file(object).ok();
             }
         }
+    }
+
+    pub fn remember_defaults(&self, config: &str) -> Result<()> {
+        cache::write_atomically(&self.root.with_file_name(DEFAULTS), config.as_bytes())
     }
 
     pub fn source(&self) -> PathBuf {

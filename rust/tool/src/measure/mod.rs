@@ -26,7 +26,7 @@ use crate::{
 use anyhow::{ensure, Result};
 use debugfs::Snapshot;
 use itertools::Itertools;
-use statrs::statistics::{Data, OrderStatistics, Statistics};
+use statrs::statistics::{Data, OrderStatistics};
 use std::{
     process::{Command, Stdio},
     thread,
@@ -83,12 +83,6 @@ fn window(plan: &Plan, machine: &Machine, metric: Metric) -> Result<Metric> {
     })
 }
 
-/// A mean, which sees between a coarse counter's steps, of those that met no interrupt.
-fn mean_of_most(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[..(9 * times.len()).div_ceil(10)].mean()
-}
-
 fn whole_switch(plan: &Plan, machine: &Machine, metric: Metric) -> Result<Metric> {
     let (rally, (unit, scale)) = (pingpong::run(plan)?, time_unit(machine));
     let batches = rally
@@ -109,8 +103,7 @@ fn whole_switch(plan: &Plan, machine: &Machine, metric: Metric) -> Result<Metric
         // Interrupts and neighbours only ever add time, so a low quantile is the steadiest figure.
         value: Data::new(batches).quantile(0.1),
         disturbed: !rally.switches_match(),
-        multiply_ns: (plan.clock == Clock::Real)
-            .then(|| scale * mean_of_most(rally.multiplications)),
+        multiply_ns: (plan.clock == Clock::Real).then(|| scale * rally.multiplication()),
         ..metric
     })
 }

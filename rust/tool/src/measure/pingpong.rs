@@ -10,12 +10,14 @@ use super::{
 };
 use crate::results::Clock;
 use anyhow::Result;
+use itertools::Itertools;
 use nix::{
     errno::Errno,
     sched::{sched_getcpu, sched_yield},
     sys::resource::{getrusage, UsageWho},
     unistd::{pipe, read, write},
 };
+use statrs::statistics::Statistics;
 use std::{
     os::fd::OwnedFd,
     sync::{
@@ -49,12 +51,24 @@ pub struct Rally {
     /// Counter ticks a switch, in each batch.
     pub batches: Vec<f64>,
     /// Counter ticks a multiplication, after each batch.
-    pub multiplications: Vec<f64>,
+    multiplications: Vec<f64>,
     /// Of the serving tasks, as the kernel counted them.
     switches: u64,
 }
 
 impl Rally {
+    /// Ticks a multiplication around the fastest batches, which are those that give the figure.
+    pub fn multiplication(&self) -> f64 {
+        let both = self.batches.iter().zip(&self.multiplications);
+        let fastest = both.k_smallest_by(self.batches.len().div_ceil(5), |a, b| a.0.total_cmp(b.0));
+        // A mean sees between a coarse counter's steps, once interrupts have been left out.
+        let kept = (9 * fastest.len()).div_ceil(10);
+        fastest
+            .map(|it| *it.1)
+            .k_smallest_by(kept, f64::total_cmp)
+            .mean()
+    }
+
     /// Whether there was one switch for each pass, within 1%.
     pub fn switches_match(&self) -> bool {
         let rounds = self.batches.len() as u64 * u64::from(BATCH);

@@ -53,6 +53,14 @@ fn objtool_and_the_compilers_are_silent() {
 }
 
 #[test]
+fn asking_for_a_default_takes_no_new_build_directory() {
+    // tinyconfig has this too, and every object depends on it.
+    let [plain, asked] = ["", "--kconfig-add MMU=y"]
+        .map(|option| tool(&format!("build --kdir {option}")).succeeds());
+    assert_eq!(plain, asked);
+}
+
+#[test]
 fn selftests_and_checks_on_7_3() {
     tree::passes(
         "7.3",
