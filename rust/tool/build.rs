@@ -5,13 +5,7 @@
 use std::{env, error::Error, path::PathBuf};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    for embedded in [
-        "patches",
-        "scripts",
-        "rust/module",
-        "rust/uapi",
-        "Documentation",
-    ] {
+    for embedded in ["patches", "scripts", "rust/module", "rust/uapi"] {
         println!("cargo::rerun-if-changed={embedded}");
     }
     bindgen::builder()

@@ -4,6 +4,7 @@
 
 mod architectures;
 mod arm64;
+mod install;
 mod matrix;
 mod no_harm;
 mod stress;
