@@ -2,7 +2,10 @@
 
 //! `sched-test published`: the two tables of the published series, measured here.
 
-use super::{compare::Comparison, show};
+use super::{
+    compare::{Comparison, Output},
+    show,
+};
 use crate::{
     kernel::{config::Request, image::Image, toolchain::Compiler, Kernel, Module, Spec},
     measure::{Statistic, Workload},
@@ -35,11 +38,10 @@ fn mean_window(results: &Results, kernel: &str) -> f64 {
 }
 
 impl Args {
-    /// The series changes headers that most of the kernel includes, so each build is a one-off.
-    fn spec(&self, cc: Compiler, series: &str, config: &str, no_probe: bool) -> Spec {
+    fn size_spec(&self, cc: Compiler, series: &str) -> Spec {
         let mut spec = Spec {
-            no_probe,
-            config: config.into(),
+            no_probe: true,
+            config: self.size_config.clone(),
             one_off: true,
             ..self.comparison.spec.clone()
         };
@@ -57,11 +59,11 @@ impl Args {
         for (cc, mitigation) in iproduct!(COMPILERS, ["", "spectre_v2_user=on"]) {
             let mut comparison = self.comparison.clone();
             comparison.no_trace = true;
+            comparison.measure.workloads = vec![Workload::Ring];
             comparison.spec.toolchain.cc = cc;
             comparison.guest.append = format!("{} {mitigation}", comparison.guest.append);
             (comparison.measure.raw, comparison.measure.statistic) = (true, Some(Statistic::Mean));
-            let results =
-                comparison.carry_out(&SIDES.map(Into::into), |_| Ok(Vec::new()), |_| Ok(()))?;
+            let results = comparison.carry_out(&SIDES.map(Into::into), &Output::default())?;
 
             let clock = results.boots.first().context("no boots")?.machine.clock;
             let [base, inline] = SIDES.map(|kernel| mean_window(&results, kernel));
@@ -108,7 +110,7 @@ impl Args {
         );
         for cc in COMPILERS {
             let [base, inline] = SIDES.map(|series| {
-                let spec = self.spec(cc, series, &self.size_config, true);
+                let spec = self.size_spec(cc, series);
                 let image = Image::read(&Kernel::build(&spec, Module::IfProbed)?.vmlinux)?;
                 anyhow::Ok([image.text_bytes, image.function_bytes()].map(|bytes| bytes as i64))
             });
@@ -126,14 +128,9 @@ impl Args {
         Ok(table)
     }
 
-    pub fn run(mut self) -> Result<()> {
-        self.comparison.measure.workloads = vec![Workload::Ring];
-        self.comparison.check()?;
-        Request::of(&self.spec(COMPILERS[0], SIDES[0], &self.size_config, true))?;
-        for (cc, series, no_probe) in iproduct!(COMPILERS, SIDES, [true, false]) {
-            let spec = self.spec(cc, series, &self.comparison.spec.config, no_probe);
-            Kernel::build(&spec, Module::IfProbed)?;
-        }
+    pub fn run(self) -> Result<()> {
+        // A mistake in it should not wait for the first table.
+        Request::of(&self.size_spec(COMPILERS[0], SIDES[0]))?;
         show(self.window_table()?)?;
         show(format_args!("\n{}", self.size_table()?))
     }

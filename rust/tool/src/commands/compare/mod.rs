@@ -20,7 +20,7 @@ use crate::{
 use anyhow::{ensure, Context, Result};
 use boots::{Design, Entrant};
 use itertools::Itertools;
-use output::Output;
+pub use output::Output;
 use rayon::prelude::*;
 
 const CONTROL: &str = "A/A";
@@ -54,7 +54,7 @@ pub struct Comparison {
 
 impl Comparison {
     /// Refuses what is wrong whatever the kernels, before one is built.
-    pub fn check(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
         self.guest.check()?;
         self.design.check()?;
         let needs_module = self.measure.workloads.iter().any(|it| it.needs_module());
@@ -112,14 +112,10 @@ impl Comparison {
         }))
     }
 
-    /// Builds and measures `names`. `resume` is given the plan's hash and returns what is already
-    /// done, and `save` is called after each boot.
-    pub fn carry_out(
-        mut self,
-        names: &[String],
-        resume: impl FnOnce(&str) -> Result<Vec<crate::results::Boot>>,
-        save: impl Fn(&Results) -> Result<()> + Sync,
-    ) -> Result<Results> {
+    /// Builds and measures `names`, and saves the results after each boot.
+    pub fn carry_out(mut self, names: &[String], output: &Output) -> Result<Results> {
+        let path = output.path()?;
+        let save = |results: &Results| results.save(&path);
         self.check()?;
         if let Some(program) = self.measure.command.first_mut() {
             // The host's program rather than busybox's of that name, unless it is only in the guest.
@@ -173,7 +169,7 @@ impl Comparison {
         );
         let plan = cache::key((&entrants, boots, &self.measure, conditions));
         let results = Results {
-            boots: resume(&plan)?,
+            boots: output.finished_boots(&path, &plan)?,
             plan: Some(plan),
             kernels,
         };
@@ -189,11 +185,7 @@ impl Args {
             1 if self.sides[0] != "base" => self.sides.insert(0, "base".into()),
             _ => {}
         }
-        let path = self.output.path()?;
-        let resume = |plan: &str| self.output.finished_boots(&path, plan);
-        let results = self
-            .comparison
-            .carry_out(&self.sides, resume, |results| results.save(&path))?;
+        let results = self.comparison.carry_out(&self.sides, &self.output)?;
         let (text, status) = report::render(&results, &self.report)?;
         show(text).map(|()| status)
     }

@@ -11,7 +11,7 @@ use std::{
     time::SystemTime,
 };
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Results")]
 pub struct Output {
     /// The results file [default: a new one in ~/.local/state/sched-test]
