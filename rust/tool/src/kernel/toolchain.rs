@@ -17,7 +17,7 @@ use std::{
     time::Instant,
 };
 
-/// Huge pages and a deeper free list for the compilers' heaps save about a tenth of a build.
+/// Huge pages and a deeper free list for the compilers' heaps save about a tenth of their time.
 const COMPILER_MALLOC: &str =
     "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.tcache_count=1000";
 
