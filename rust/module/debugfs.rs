@@ -5,9 +5,9 @@
 //! Each is rendered when it is opened, so a slow reader never sees two runs mixed. The kernel
 //! crate's debugfs wrappers set no owner, which makes unloading under an open file unsafe.
 
-use crate::{control::Control, device::operations_owned_by, text};
-use core::{fmt, ptr};
-use kernel::{bindings, c_str, prelude::*, sync::Arc};
+use crate::{abi, control::Control, device::operations_owned_by, sched::Deadline, text};
+use core::{array, fmt, mem::ManuallyDrop, ptr};
+use kernel::{bindings, c_str, error::from_err_ptr, prelude::*, sync::Arc};
 
 const FILES: [(&CStr, text::Render); 4] = [
     (c_str!("info"), text::info),
@@ -16,11 +16,13 @@ const FILES: [(&CStr, text::Render); 4] = [
     (c_str!("histogram"), text::histogram),
 ];
 
+/// How long unloading waits for tasks that have looked a file up.
+const PATIENCE_MS: u32 = 2000;
+
 /// What an inode points to.
 struct Source {
     control: Arc<Control>,
     render: text::Render,
-    operations: bindings::file_operations,
 }
 
 /// What an open file points to.
@@ -43,14 +45,20 @@ impl Source {
 }
 
 /// The files, allocated but not yet visible.
-pub(crate) struct Files(KBox<[Source; FILES.len()]>);
+pub(crate) struct Files {
+    sources: KBox<[Source; FILES.len()]>,
+    operations: KBox<bindings::file_operations>,
+}
 
 /// # Invariants
 ///
-/// `dentry` came from `debugfs_create_dir`, and the files in it point into `_files`.
+/// `dentry` came from `debugfs_create_dir`, and each of `files` from `debugfs_create_file_full`,
+/// with pointers to `_sources` and `operations`.
 pub(crate) struct Directory {
     dentry: *mut bindings::dentry,
-    _files: Files,
+    files: [*mut bindings::dentry; FILES.len()],
+    _sources: KBox<[Source; FILES.len()]>,
+    operations: ManuallyDrop<KBox<bindings::file_operations>>,
 }
 
 // SAFETY: Any thread may remove a debugfs directory.
@@ -63,15 +71,18 @@ impl Files {
         let sources = pin_init::init_array_from_fn(|index| Source {
             control: control.clone(),
             render: FILES[index].1,
-            operations: bindings::file_operations {
-                open: Some(open),
-                read: Some(read),
-                llseek: Some(bindings::default_llseek),
-                release: Some(release),
-                ..operations_owned_by(module)
-            },
         });
-        Ok(Self(KBox::init(sources, GFP_KERNEL)?))
+        let operations = bindings::file_operations {
+            open: Some(open),
+            read: Some(read),
+            llseek: Some(bindings::default_llseek),
+            release: Some(release),
+            ..operations_owned_by(module)
+        };
+        Ok(Self {
+            sources: KBox::init(sources, GFP_KERNEL)?,
+            operations: KBox::new(operations, GFP_KERNEL)?,
+        })
     }
 
     /// Cannot fail, so that loading never fails after a file could have been opened.
@@ -80,32 +91,69 @@ impl Files {
         let dentry = unsafe {
             bindings::debugfs_create_dir(c_str!("sched_test").as_char_ptr(), ptr::null_mut())
         };
-        for ((name, _), source) in FILES.iter().zip(self.0.iter()) {
-            // SAFETY: debugfs accepts an error pointer as the parent. `source` is on the heap,
-            // where it stays until `Directory::drop` has removed the file.
-            unsafe {
-                bindings::debugfs_create_file_full(
-                    name.as_char_ptr(),
-                    0o444,
-                    dentry,
-                    ptr::from_ref(source).cast_mut().cast(),
-                    ptr::null(),
-                    &source.operations,
-                )
-            };
-        }
+        // SAFETY: debugfs accepts an error pointer as the parent. The source and the operations
+        // are on the heap, where they stay for as long as `Directory::drop` finds a need.
+        let files = array::from_fn(|index| unsafe {
+            bindings::debugfs_create_file_full(
+                FILES[index].0.as_char_ptr(),
+                0o444,
+                dentry,
+                ptr::from_ref(&self.sources[index]).cast_mut().cast(),
+                ptr::null(),
+                &*self.operations,
+            )
+        });
         // INVARIANT: Established just above.
         Directory {
             dentry,
-            _files: self,
+            files,
+            _sources: self.sources,
+            operations: ManuallyDrop::new(self.operations),
         }
     }
 }
 
+/// Removes a file, and says whether all who had looked it up have let go of it by `deadline`.
+///
+/// # Safety
+///
+/// `file` must have come from `debugfs_create_file_full`, and not have been removed.
+unsafe fn remove_and_drain(file: *mut bindings::dentry, deadline: Deadline) -> bool {
+    if from_err_ptr(file).is_err() {
+        return true;
+    }
+    // SAFETY: The file exists, and our own reference keeps its dentry until the end.
+    unsafe {
+        abi::sched_test_dget(file.cast());
+        bindings::debugfs_remove(file);
+        let is_drained = || abi::sched_test_d_count(file.cast()) == 1;
+        while !is_drained() && !deadline.has_passed() {
+            bindings::msleep(1);
+        }
+        let result = is_drained();
+        bindings::dput(file);
+        result
+    }
+}
+
 impl Drop for Directory {
+    /// On a file's first open, debugfs reads its operations before it checks that the file is still
+    /// there. So they must outlive each reference to a dentry, and not just the removal.
     fn drop(&mut self) {
-        // SAFETY: By the invariant. This waits for any `open` that is under way.
+        let deadline = Deadline::after_ms(PATIENCE_MS);
+        // SAFETY: By the invariant.
+        let drained = (self.files).map(|file| unsafe { remove_and_drain(file, deadline) });
+        // SAFETY: By the invariant.
         unsafe { bindings::debugfs_remove(self.dentry) };
+
+        // SAFETY: This is the field's last use.
+        let operations = unsafe { ManuallyDrop::take(&mut self.operations) };
+        if drained.contains(&false) {
+            // An O_PATH descriptor can be kept for ever, and then be opened through /proc.
+            pr_notice!("a debugfs file is still referenced, so its operations stay allocated\n");
+            // SAFETY: It is a slab object.
+            unsafe { abi::sched_test_not_a_leak(KBox::into_raw(operations).cast()) };
+        }
     }
 }
 

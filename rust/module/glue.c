@@ -2,7 +2,9 @@
 
 #include <linux/capability.h>
 #include <linux/cpumask.h>
+#include <linux/dcache.h>
 #include <linux/jiffies.h>
+#include <linux/kmemleak.h>
 #include <linux/kthread.h>
 #include <linux/sched.h>
 #include <linux/sched/rt.h>
@@ -91,4 +93,19 @@ void *sched_test_create_kthread(int (*fn)(void *), void *data, unsigned int cpu)
 void sched_test_stop_kthread(void *task)
 {
 	kthread_stop(task);
+}
+
+void sched_test_dget(void *dentry)
+{
+	dget(dentry);
+}
+
+unsigned int sched_test_d_count(const void *dentry)
+{
+	return d_count(dentry);
+}
+
+void sched_test_not_a_leak(const void *object)
+{
+	kmemleak_not_leak(object);
 }

@@ -26,4 +26,8 @@ _Bool sched_test_is_idle(const void *task);
 void *sched_test_create_kthread(int (*fn)(void *), void *data, unsigned int cpu);
 void sched_test_stop_kthread(void *task);
 
+void sched_test_dget(void *dentry);
+unsigned int sched_test_d_count(const void *dentry);
+void sched_test_not_a_leak(const void *object);
+
 #endif /* _SCHED_TEST_GLUE_H */

@@ -2,7 +2,7 @@
 
 CFLAGS += -O2 -Wall $(KHDR_INCLUDES)
 
-TEST_GEN_PROGS := abi_test fuzz_test
+TEST_GEN_PROGS := abi_test fuzz_test load_test
 TEST_PROGS := ring.sh windows.sh lifetime.sh cpus.sh storm.sh
 TEST_FILES := lib.sh
 
@@ -12,7 +12,7 @@ endif
 
 include ../lib.mk
 
-$(TEST_GEN_PROGS): device.h
+$(TEST_GEN_PROGS): device.h fixture.h
 
 # Without a C library, so that it needs no 32-bit packages.
 $(OUTPUT)/client32: client32.c

@@ -4,7 +4,7 @@
  */
 #include <signal.h>
 
-#include "device.h"
+#include "fixture.h"
 
 #define LONG	100000000
 #define PATIENCE	300

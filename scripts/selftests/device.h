@@ -35,6 +35,11 @@ static inline int open_device(void)
 	return open(DEVICE, O_RDONLY);
 }
 
+static inline int setting(const char *variable, int otherwise)
+{
+	return getenv(variable) ? atoi(getenv(variable)) : otherwise;
+}
+
 static inline int call(int fd, unsigned long command, const void *argument)
 {
 	return ioctl(fd, command, argument) ? errno : 0;
@@ -111,24 +116,15 @@ static inline bool still_works(int fd)
 	return !(call(fd, SCHED_TEST_RUN, &run) | reap(first) | reap(second));
 }
 
-FIXTURE(device) {
-	int fd;
-};
-
-FIXTURE_SETUP(device)
+/* The taints that a warning, an oops or a KASAN report leaves. */
+static inline int complaints(void)
 {
-	if (geteuid())
-		SKIP(return, "needs root");
+	char text[32] = "";
+	int fd = open("/proc/sys/kernel/tainted", O_RDONLY);
+	int taints = read(fd, text, sizeof(text) - 1) > 0 ? atoi(text) : 0;
 
-	self->fd = open_device();
-	ASSERT_GE(self->fd, 0);
-}
-
-/* Whatever a test did, the module must be usable afterwards. */
-FIXTURE_TEARDOWN(device)
-{
-	EXPECT_TRUE(still_works(self->fd));
-	close(self->fd);
+	close(fd);
+	return taints & (1 << 5 | 1 << 7 | 1 << 9);
 }
 
 #endif /* SELFTESTS_SCHED_TEST_DEVICE_H */

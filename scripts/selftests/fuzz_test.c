@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Seeded random ioctls from several tasks at once, and a failure of each allocation in turn.
+ * Seeded random ioctls from several tasks at once.
  */
 #include <stdio.h>
-#include <sys/syscall.h>
 
-#include "device.h"
+#include "fixture.h"
 
 #define TASKS		3
 #define PATIENCE	3600
-#define FAIL_NTH	"/proc/thread-self/fail-nth"
 
 static __u32 awkward(void)
 {
@@ -61,7 +59,7 @@ static bool is_documented(int error)
 
 TEST_F_TIMEOUT(device, random_sequences, PATIENCE)
 {
-	int sequences = atoi(getenv("SCHED_TEST_SEQUENCES") ?: "100000");
+	int sequences = setting("SCHED_TEST_SEQUENCES", 100000);
 	pid_t tasks[TASKS];
 
 	for (int task = 0; task < TASKS; task++) {
@@ -86,76 +84,6 @@ TEST_F_TIMEOUT(device, random_sequences, PATIENCE)
 	for (int task = 0; task < TASKS; task++)
 		EXPECT_EQ(0, reap(tasks[task]));
 	TH_LOG("%d sequences", sequences);
-}
-
-static void write_file(const char *path, int value)
-{
-	int fd = open(path, O_WRONLY);
-
-	dprintf(fd, "%d", value);
-	close(fd);
-}
-
-/* Runs @action again and again, failing its allocations @stride apart. Returns how many failed. */
-static int fail_allocations(struct __test_metadata *_metadata, int (*action)(int), int fd,
-			    int stride)
-{
-	int control = open(FAIL_NTH, O_RDWR), tries = 0, refusals = 0;
-	char text[16];
-
-	write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", 0);
-	write_file("/sys/kernel/debug/failslab/verbose", 0);
-	do {
-		int length = sprintf(text, "%d", 1 + stride * tries++), error;
-
-		ASSERT_EQ(length, pwrite(control, text, length, 0));
-		error = action(fd);
-		ASSERT_GT(pread(control, text, sizeof(text), 0), 0);
-		ASSERT_EQ(1, pwrite(control, "0", 1, 0));
-		refusals += error == ENOMEM;
-	} while (text[0] == '0');
-	close(control);
-
-	EXPECT_GT(refusals, 0);
-	return tries - 1;
-}
-
-static int lead_kernel_thread(int fd)
-{
-	struct sched_test_run run = ring_of(3);
-
-	run.workload = SCHED_TEST_KTHREAD;
-	run.timeout_ms = 1;
-	return call(fd, SCHED_TEST_RUN, &run);
-}
-
-static int open_status(int unused)
-{
-	int fd = open(STATUS, O_RDONLY);
-
-	return fd < 0 ? errno : close(fd);
-}
-
-static int reload(int module)
-{
-	syscall(SYS_delete_module, "sched_test", 0);
-	return syscall(SYS_finit_module, module, "", 0) ? errno : 0;
-}
-
-TEST_F_TIMEOUT(device, allocation_failures, PATIENCE)
-{
-	int module = open(getenv("SCHED_TEST_KO") ?: "/sched_test.ko", O_RDONLY), count;
-	int stride = atoi(getenv("SCHED_TEST_STRIDE") ?: "1");
-
-	if (access(FAIL_NTH, F_OK) || module < 0)
-		SKIP(return, "needs CONFIG_FAILSLAB, and the module in SCHED_TEST_KO");
-
-	count = fail_allocations(_metadata, lead_kernel_thread, self->fd, 1);
-	count += fail_allocations(_metadata, open_status, -1, 1);
-	close(self->fd);
-	count += fail_allocations(_metadata, reload, module, stride);
-	self->fd = open_device();
-	TH_LOG("%d allocations failed in turn", count);
 }
 
 TEST_HARNESS_MAIN

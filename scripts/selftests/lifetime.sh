@@ -1,12 +1,10 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# Unloading is safe at any moment.
+# The module cannot be unloaded while it is in use.
 
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
-
-CYCLES=${SCHED_TEST_CYCLES:-1000}
 
 needs_unloading() {
 	needs -e /sys/module/sched_test/refcnt
@@ -36,21 +34,4 @@ a_run_keeps_the_module_loaded() {
 	still_works
 }
 
-loading_races_with_opens() {
-	needs_unloading
-	for file in /dev/sched_test "$DEBUGFS/status"; do
-		(while :; do read -r _ <"$file" || :; sleep 0.05; done) 2>/dev/null &
-		openers="${openers:-} $!"
-	done
-	cycle=0
-	while [ $((cycle += 1)) -le "$CYCLES" ]; do
-		until rmmod sched_test 2>/dev/null; do :; done
-		load
-	done
-	# shellcheck disable=SC2086
-	kill $openers
-	echo "$CYCLES cycles"
-	still_works
-}
-
-run_tests open_files_keep_the_module_loaded a_run_keeps_the_module_loaded loading_races_with_opens
+run_tests open_files_keep_the_module_loaded a_run_keeps_the_module_loaded

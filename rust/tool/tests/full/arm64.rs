@@ -24,7 +24,7 @@ fn the_selftests_pass() {
     tree::passes(
         "6.18",
         "--arch arm64 --series inline",
-        "SCHED_TEST_CYCLES=10",
+        "",
         &["ring.sh", "windows.sh", "lifetime.sh"],
         "",
     );

@@ -19,7 +19,7 @@ fn short_stress_under_kasan_lockdep_and_kmemleak() {
         "SCHED_TEST_SEQUENCES=300 SCHED_TEST_CYCLES=10 SCHED_TEST_LAPS=1 SCHED_TEST_STRIDE=16";
     passes(
         "6.18",
-        &debug_guest(&["stress"]),
+        &debug_guest("stress"),
         short,
         &STRESS_TESTS,
         NO_LEAKS,
@@ -30,7 +30,7 @@ fn short_stress_under_kasan_lockdep_and_kmemleak() {
 fn lockdown_leaves_results_readable_and_a_refused_module_is_explained() {
     let script = "mount -t securityfs none /sys/kernel/security; echo integrity >/sys/kernel/security/lockdown
         sched-test run --rounds 10; rmmod sched_test; ! insmod /sched_test.ko; ! sched-test run 2>&1";
-    let output = with_module(&debug_guest(&["stress"]).replace("--parallel", ""), script);
+    let output = with_module(&debug_guest("stress").replace("--parallel", ""), script);
     assert_has(&output, "ring/finish");
     assert_has(&output, "only signed modules");
 }

@@ -100,9 +100,10 @@ pub fn passes(release: &str, options: &str, settings: &str, tests: &[&str], then
     ktap::assert_all_pass(&output);
 }
 
-pub const STRESS_TESTS: [&str; 5] = [
+pub const STRESS_TESTS: [&str; 6] = [
     "abi_test",
     "fuzz_test",
+    "load_test",
     "lifetime.sh",
     "cpus.sh",
     "storm.sh",
@@ -110,11 +111,8 @@ pub const STRESS_TESTS: [&str; 5] = [
 pub const NO_LEAKS: &str = "rmmod sched_test; sleep 6; leaks=/sys/kernel/debug/kmemleak
     echo scan >$leaks; echo scan >$leaks; ! grep . $leaks";
 
-/// `fast` with the stress config and maybe one more, on CPUs that really run at once.
-pub fn debug_guest(configs: &[&str]) -> String {
-    let added: String = configs
-        .iter()
-        .map(|name| format!(" --kconfig-add '{ROOT}/scripts/configs/{name}.config'"))
-        .collect();
-    format!("--series fast {added} --smp 3 --memory 1536 --parallel")
+/// `fast` with one of the stress configs, on CPUs that really run at once.
+pub fn debug_guest(config: &str) -> String {
+    let config = format!("--kconfig-add '{ROOT}/scripts/configs/{config}.config'");
+    format!("--series fast {config} --smp 3 --memory 1536 --parallel")
 }
