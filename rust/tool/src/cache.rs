@@ -2,13 +2,13 @@
 
 //! The cache directory. An entry is made under `tmp/` and renamed, so it is whole or absent.
 
+use crate::atomic_file;
 use anyhow::{ensure, Context, Result};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use std::{
     env,
     fs::{self, File},
-    io::Write,
     path::{self, Path, PathBuf},
     sync::OnceLock,
     time::SystemTime,
@@ -85,27 +85,12 @@ pub fn key(value: impl Serialize) -> String {
     hex::encode(&Sha256::digest(bytes)[..10])
 }
 
-/// Replaces `path`, or on any failure leaves it as it was.
-pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<()> {
-    let write = || -> Result<()> {
-        let path = path::absolute(path)?;
-        let mut file = tempfile::Builder::new()
-            .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))
-            .tempfile_in(path.parent().context("not a file")?)?;
-        file.write_all(contents)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("writing {}", path.display()))
-}
-
 /// The text that `compute` gave for this name before, or else gives now.
 pub fn remembered(name: &str, compute: impl FnOnce() -> Result<String>) -> Result<String> {
     let path = dir("memo")?.join(name);
     fs::read_to_string(&path).or_else(|_| {
         let text = compute()?;
-        write_atomically(&path, text.as_bytes())?;
+        atomic_file::write(&path, text.as_bytes())?;
         Ok(text)
     })
 }

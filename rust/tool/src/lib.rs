@@ -6,6 +6,7 @@
 mod abi;
 mod arch;
 mod assets;
+mod atomic_file;
 mod cache;
 pub mod commands;
 pub mod guest;

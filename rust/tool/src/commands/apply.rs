@@ -14,7 +14,6 @@ use crate::{
     process::Run,
 };
 use anyhow::Result;
-use itertools::Itertools;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -37,12 +36,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let own = self
-            .patches
-            .iter()
-            .map(|path| patch::read(path))
-            .flatten_ok()
-            .try_collect()?;
+        let own = patch::read_all(&self.patches)?;
         let store = Store::open(Some(&self.tree))?;
         let said = store.with_snapshot(&self.tree, |before, index| {
             let version = version_of(&store, &before)?;

@@ -35,12 +35,16 @@ fn children(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
+/// A file with several names, as most of the compilers' have, is shared among them.
 fn size(path: &Path) -> ByteSize {
     let files = WalkDir::new(path)
         .into_iter()
         .flatten()
         .filter_map(|entry| entry.metadata().ok());
-    ByteSize(files.map(|file| file.blocks() * 512).sum())
+    let shares = files
+        .filter(|file| file.is_file())
+        .map(|file| file.blocks() * 512 / file.nlink());
+    ByteSize(shares.sum())
 }
 
 /// What a built kernel was made from, cut to the width of a column.
@@ -60,17 +64,20 @@ fn idle_time(path: &Path) -> Duration {
 impl Args {
     pub fn run(self) -> Result<()> {
         let root = cache::location()?;
-        let mut entries = ["work", "builds", "logs"]
-            .map(|it| children(&root.join(it)))
-            .concat();
+        let parts = ["work", "builds", "logs"].map(|it| root.join(it));
+        let mut entries = parts.iter().flat_map(|it| children(it)).collect_vec();
         let lock = cache::users_lock()?;
         if self.prune {
             lock.try_lock()
                 .context("another sched-test is using the cache")?;
             entries.retain(|entry| idle_time(entry) >= self.older_than.unwrap_or_default());
         } else {
+            entries.extend(
+                children(&root)
+                    .into_iter()
+                    .filter(|it| !parts[..2].contains(it)),
+            );
             entries.retain(|entry| entry.is_dir());
-            entries.extend(["source", "downloads", "toolchain", "logs"].map(|it| root.join(it)));
         }
 
         let title = format!(

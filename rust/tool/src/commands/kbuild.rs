@@ -4,6 +4,7 @@
 
 use crate::{
     arch::{self, Arch},
+    atomic_file,
     kernel::{
         config::Config,
         module,
@@ -47,6 +48,7 @@ pub struct ModuleArgs {
 
 impl ModuleArgs {
     pub fn run(self) -> Result<()> {
+        atomic_file::check(&self.output)?;
         let kdir = self.kdir.display();
         let config = Config::read(&self.kdir.join(".config"))
             .with_context(|| format!("{kdir} is not a built kernel"))?;

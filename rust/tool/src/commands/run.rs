@@ -4,13 +4,13 @@
 
 use super::show;
 use crate::{
-    measure,
+    atomic_file, measure,
     report::{self, table::Table},
     results::{CpuSummary, Machine, Metric, Results},
 };
 use anyhow::{ensure, Result};
 use itertools::Itertools;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -71,18 +71,24 @@ fn table(metric: &Metric, machine: &Machine) -> Table {
     table
 }
 
+fn earlier_runs(path: &Path) -> Result<Results> {
+    if !path.exists() {
+        return Ok(Results::default());
+    }
+    let saved = Results::open(path)?;
+    ensure!(
+        saved.plan.is_none(),
+        "that file is from \"compare\": give \"report\" both files instead"
+    );
+    Ok(saved)
+}
+
 impl Args {
     pub fn run(self) -> Result<()> {
-        let saved = self.output.as_ref().filter(|path| path.exists());
-        let mut saved = saved
-            .map(|path| Results::open(path))
-            .transpose()?
-            .unwrap_or_default();
-        ensure!(
-            saved.plan.is_none(),
-            "that file is from \"compare\": give \"report\" both files instead"
-        );
-
+        if let Some(path) = &self.output {
+            atomic_file::check(path)?;
+            earlier_runs(path)?;
+        }
         let boot = measure::run(&self.options.unwrap_or(self.measure), self.label)?;
         let this_run = Results {
             boots: vec![boot],
@@ -97,7 +103,13 @@ impl Args {
                 show(metrics.chain(report::breakdowns(&this_run)).join(""))?
             }
         }
+        let Some(path) = &self.output else {
+            return Ok(());
+        };
+        // Read again, for a run on another CPU may have ended meanwhile.
+        let _lock = atomic_file::lock(path)?;
+        let mut saved = earlier_runs(path)?;
         saved.boots.extend(this_run.boots);
-        self.output.map_or(Ok(()), |path| saved.save(&path))
+        saved.save(path)
     }
 }

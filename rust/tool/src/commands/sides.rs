@@ -29,14 +29,15 @@ fn is_revision(spec: &Spec, name: &str) -> bool {
 
 /// Adds what `part` names to `spec`, if it names anything.
 fn add(spec: &mut Spec, part: &str) -> bool {
+    let path = Path::new(part);
     match part {
         _ if patch::series_names().contains(&part) => spec.series.push(part.into()),
         _ if part.starts_with("CONFIG_") && part.contains('=') => {
             spec.kconfig_add.push(part.into())
         }
-        _ if Path::new(part).is_file() => spec.patches.push(part.into()),
+        _ if path.exists() && !path.is_dir() => spec.patches.push(part.into()),
         _ if is_revision(spec, part) => spec.revision = Some(part.into()),
-        _ if Path::new(part).is_dir() => spec.patches.push(part.into()),
+        _ if path.is_dir() => spec.patches.push(part.into()),
         _ => return false,
     }
     true

@@ -2,7 +2,7 @@
 
 //! Kernel configs: reading them, and working out the one that a build asks for.
 
-use super::Spec;
+use super::{patch::ensure_text, read_once::ReadOnce, Spec};
 use crate::assets;
 use anyhow::{bail, Context, Result};
 use itertools::Itertools;
@@ -17,7 +17,7 @@ pub struct Config(pub BTreeMap<String, String>);
 impl Config {
     pub fn parse(text: &str) -> Result<Self> {
         static LINE: LazyLock<Regex> = LazyLock::new(|| {
-            let set = r#"(?:CONFIG_)?(\w+)\s*=\s*("(?:[^"\\]|\\.)*"|[-\w]*)\s*(?:#.*)?"#;
+            let set = r#"(?:CONFIG_)?(\w+)\s*=\s*("(?:[^"\\\x{fffd}]|\\.)*"|[-\w]*)\s*(?:#.*)?"#;
             Regex::new(&format!(r"^(?:{set}|#\s*CONFIG_(\w+)\s+is\s+not\s+set)$")).unwrap()
         });
         let mut config = Self::default();
@@ -39,8 +39,17 @@ impl Config {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let read = || Self::parse(&fs::read_to_string(path)?.replace("\r\n", "\n"));
+        let read = || {
+            let bytes = fs::read(path)?;
+            ensure_text(&bytes)?;
+            Self::parse(&String::from_utf8_lossy(&bytes).replace("\r\n", "\n"))
+        };
         read().with_context(|| format!("reading the config {}", path.display()))
+    }
+
+    fn users(path: &str) -> Result<Self> {
+        static READ: ReadOnce<String, Config> = ReadOnce::new();
+        READ.get(path.into(), || Self::read(Path::new(path)))
     }
 
     fn built_in(name: &str) -> Result<Self> {
@@ -105,7 +114,7 @@ impl Request {
             name @ ("published-timing" | "published-size") => {
                 (Some("defconfig"), Config::built_in(name)?, "guest".into())
             }
-            path => (None, Config::read(Path::new(path))?, "guest".into()),
+            path => (None, Config::users(path)?, "guest".into()),
         };
         if target.is_none() && !wanted.has("64BIT") {
             bail!(
@@ -128,7 +137,7 @@ impl Request {
                 &if addition.contains('=') && !Path::new(addition).exists() {
                     Config::parse(addition).context("--kconfig-add")?
                 } else {
-                    Config::read(Path::new(addition))?
+                    Config::users(addition)?
                 },
             );
         }

@@ -3,19 +3,22 @@
 //! From source, series, config and toolchain to a built kernel.
 
 mod blockers;
-mod build;
+mod builder;
+mod built;
 pub mod config;
 pub mod image;
 mod layout;
 pub mod module;
 pub mod patch;
+mod progress;
+mod read_once;
 pub mod release;
 mod slot;
 pub mod source;
 pub mod store;
 pub mod toolchain;
 
-pub use build::{Kernel, Module};
+pub use built::{Kernel, Module};
 
 use crate::arch::Arch;
 use std::path::PathBuf;

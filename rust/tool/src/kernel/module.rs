@@ -2,8 +2,8 @@
 
 //! Building the module out of tree.
 
-use super::toolchain::follow;
-use crate::{assets, cache};
+use super::progress::follow;
+use crate::{assets, atomic_file, cache};
 use anyhow::Result;
 use std::{fs, path::Path, process::Command};
 
@@ -16,5 +16,5 @@ pub fn build(mut make: Command, objects: &Path, to: &Path) -> Result<()> {
         .arg("modules");
     follow(make, "the module", &cache::dir("logs")?.join("module.log"))?;
     let built = fs::read(scratch.path().join("rust/module/sched_test.ko"))?;
-    cache::write_atomically(to, &built)
+    atomic_file::write(to, &built)
 }

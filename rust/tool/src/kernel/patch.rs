@@ -2,7 +2,7 @@
 
 //! Patches: the built-in series, and users' files in whatever form they arrive.
 
-use super::{release::Release, store::plain_git};
+use super::{read_once::ReadOnce, release::Release, store::plain_git};
 use crate::{assets, process::Run};
 use anyhow::{bail, ensure, Context, Result};
 use itertools::Itertools;
@@ -11,7 +11,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-#[derive(serde::Serialize)]
+#[derive(Clone, serde::Serialize)]
 pub struct Patch {
     /// Not part of a cache key: a new name or message gives the same source.
     #[serde(skip)]
@@ -25,6 +25,7 @@ const PARTS: [&str; 2] = ["probe", "module"];
 /// The first word of each line of a series file, as quilt reads it.
 fn listed(series: &str) -> impl Iterator<Item = &str> {
     let words = series
+        .trim_start_matches('\u{feff}')
         .lines()
         .filter_map(|line| line.split_whitespace().next());
     words.filter(|word| !word.starts_with('#'))
@@ -77,6 +78,14 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+pub fn ensure_text(bytes: &[u8]) -> Result<()> {
+    ensure!(
+        !bytes.contains(&0),
+        "it is not plain text; unpack it, or save it as UTF-8"
+    );
+    Ok(())
+}
+
 fn has_change(diff: &[u8]) -> bool {
     let mut lines = diff.split(|&byte| byte == b'\n');
     lines.any(|line| line.starts_with(b"@@ -") || line.starts_with(b"rename from "))
@@ -124,17 +133,13 @@ fn unpack(file: &Path) -> Result<Vec<Patch>> {
                 !text.split('\n').any(run_together),
                 "the diff has lost its line breaks; save it again as plain text"
             );
-            ensure!(
-                !mail.contains(&0),
-                "it is not plain text; unpack it, or save it as UTF-8"
-            );
+            ensure_text(&mail)?;
         }
     }
     Ok(patches)
 }
 
-/// Reads a patch, an mbox, or a folder of them.
-pub fn read(path: &Path) -> Result<Vec<Patch>> {
+fn read(path: &Path) -> Result<Vec<Patch>> {
     let files = if path.is_dir() {
         files_in(path)?
     } else {
@@ -148,4 +153,13 @@ pub fn read(path: &Path) -> Result<Vec<Patch>> {
         bail!("{} holds no diff", path.display());
     }
     Ok(patches)
+}
+
+/// Reads paths that are each a patch, an mbox, or a folder of them.
+pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Patch>> {
+    static READ: ReadOnce<PathBuf, Vec<Patch>> = ReadOnce::new();
+    let each = paths
+        .iter()
+        .map(|path| READ.get(path.clone(), || read(path)));
+    each.flatten_ok().collect()
 }

@@ -4,7 +4,7 @@
 //! only what differs; a change that would redo most of one gets a directory of its own.
 
 use super::{config::Config, source::Source};
-use crate::{cache, process::Run};
+use crate::{atomic_file, cache, process::Run};
 use anyhow::Result;
 use itertools::Itertools;
 use std::{
@@ -125,7 +125,7 @@ impl Slot {
     }
 
     pub fn remember_defaults(&self, config: &str) -> Result<()> {
-        cache::write_atomically(&self.root.with_file_name(DEFAULTS), config.as_bytes())
+        atomic_file::write(&self.root.with_file_name(DEFAULTS), config.as_bytes())
     }
 
     pub fn source(&self) -> PathBuf {

@@ -5,6 +5,7 @@
 use super::{
     layout,
     patch::{self, Patch},
+    read_once::ReadOnce,
     release::Release,
     store::{ask_user_repository, Store, TreeId},
     Spec,
@@ -12,7 +13,7 @@ use super::{
 use crate::{cache, process::Run};
 use anyhow::{bail, Context, Result};
 use itertools::Itertools;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 /// A tree that is being changed, with no files checked out.
@@ -120,6 +121,22 @@ pub fn stack(version: &str, series: &[String], own: Vec<Patch>, probe: bool) -> 
     Ok(patches)
 }
 
+/// A revision of the user's repository, or else its working files, as they first were.
+fn users_tree(store: &Store, folder: &Path, revision: Option<&str>) -> Result<TreeId> {
+    static READ: ReadOnce<(PathBuf, Option<String>), TreeId> = ReadOnce::new();
+    READ.get((folder.into(), revision.map(Into::into)), || {
+        let Some(revision) = revision else {
+            return store.with_snapshot(folder, |tree, _| Ok(tree));
+        };
+        let name = format!("{revision}^{{tree}}");
+        ask_user_repository(
+            folder,
+            &["rev-parse", "--verify", "--end-of-options", &name],
+        )
+        .with_context(|| format!("{} has no revision {revision:?}", folder.display()))
+    })
+}
+
 pub struct Source {
     pub store: Store,
     pub tree: TreeId,
@@ -129,23 +146,13 @@ pub struct Source {
 impl Source {
     pub fn of(spec: &Spec) -> Result<Self> {
         // Mistakes in these should not have to wait for a download.
-        let own = spec
-            .patches
-            .iter()
-            .map(|path| patch::read(path))
-            .flatten_ok()
-            .try_collect()?;
+        let own = patch::read_all(&spec.patches)?;
         stack(spec.release.name, &spec.series, Vec::new(), false)?;
 
         let store = Store::open(spec.tree.as_deref())?;
-        let start = match (&spec.tree, &spec.revision) {
-            (Some(tree), Some(revision)) => {
-                let name = format!("{revision}^{{tree}}");
-                ask_user_repository(tree, &["rev-parse", "--verify", "--end-of-options", &name])
-                    .with_context(|| format!("{} has no revision {revision:?}", tree.display()))?
-            }
-            (Some(tree), None) => store.with_snapshot(tree, |tree, _| Ok(tree))?,
-            (None, _) => store.import_release(spec.release)?,
+        let start = match &spec.tree {
+            Some(folder) => users_tree(&store, folder, spec.revision.as_deref())?,
+            None => store.import_release(spec.release)?,
         };
         let version = version_of(&store, &start)?;
         let patches = stack(&version, &spec.series, own, !spec.no_probe)?;

@@ -5,17 +5,7 @@
 use super::release::numbers;
 use crate::{arch::Arch, assets, cache, process::Run};
 use anyhow::{ensure, Result};
-use indicatif::{ProgressBar, ProgressStyle};
-use itertools::Itertools;
-use std::{
-    env, fmt,
-    fs::{self, File},
-    io::{self, BufRead, BufReader, Write},
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-    sync::OnceLock,
-    time::Instant,
-};
+use std::{env, fmt, fs, path::PathBuf, process::Command, sync::OnceLock};
 
 /// Huge pages and a deeper free list for the compilers' heaps save about a tenth of their time.
 const COMPILER_MALLOC: &str =
@@ -162,43 +152,4 @@ impl Toolchain {
         ]);
         Ok(make)
     }
-}
-
-/// Runs `make`, keeps its output in `log` and shows how far it has come.
-pub fn follow(mut make: Command, what: &str, log: &Path) -> Result<()> {
-    eprintln!("building {what}");
-    let (output, writer) = io::pipe()?;
-    make.stdin(Stdio::null())
-        .stderr(writer.try_clone()?)
-        .stdout(writer);
-    let mut child = make.spawn_tied()?;
-    drop(make);
-
-    let style = ProgressStyle::with_template("  {elapsed}, {pos} steps {wide_msg}")?;
-    let bar = ProgressBar::no_length().with_style(style);
-    let (mut kept, mut messages) = (File::create(log)?, Vec::new());
-    let (started, mut minutes) = (Instant::now(), 0);
-    for line in BufReader::new(output).split(b'\n') {
-        let line = String::from_utf8_lossy(&line?).into_owned();
-        writeln!(kept, "{line}")?;
-        bar.inc(1);
-        if bar.is_hidden() && started.elapsed().as_secs() / 60 > minutes {
-            minutes += 1;
-            eprintln!("  {minutes} min, {} steps", bar.position());
-        }
-        match line.strip_prefix("  ") {
-            Some(step) if step.starts_with(|c: char| c.is_ascii_uppercase()) => {
-                bar.set_message(line)
-            }
-            _ => messages.push(line),
-        }
-    }
-    bar.finish_and_clear();
-    ensure!(
-        child.wait()?.success(),
-        "building {what} failed:\n{}\nThe whole log is {}",
-        messages.iter().tail(30).join("\n"),
-        log.display()
-    );
-    Ok(())
 }

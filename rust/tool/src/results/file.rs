@@ -3,7 +3,7 @@
 //! Saving, opening and merging results.
 
 use super::Results;
-use crate::cache;
+use crate::atomic_file;
 use anyhow::{ensure, Context, Result};
 use serde::{Deserialize, Serialize};
 use std::{fs, path::Path};
@@ -64,7 +64,7 @@ impl Results {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        cache::write_atomically(path, self.to_json()?.as_bytes())
+        atomic_file::write(path, self.to_json()?.as_bytes())
     }
 
     /// Adds the kernels and boots of another file.

@@ -3,22 +3,26 @@
 //! The exact path of one switch. QEMU logs every instruction between two markers, and the code is
 //! read back from the guest, so it is seen as the kernel patched it at boot.
 
+mod code;
 pub mod counts;
 pub mod decode;
 mod gdb;
 pub mod log;
 pub mod marker;
+mod scenario;
 pub mod switches;
 pub mod view;
 
+pub use scenario::{Scenario, Workload};
+
 use crate::{
     guest::{self, qemu::Accelerator, Guest},
-    kernel::{image::Image, Kernel, Module},
-    measure::{name_of, task::Policy, Window},
+    kernel::{image::Image, Kernel},
 };
 use anyhow::{ensure, Context, Result};
+use code::Code;
 use counts::{Counts, Step};
-use decode::{Instruction, Kind};
+use decode::Kind;
 use itertools::Itertools;
 use nix::sys::signal::{killpg, Signal};
 use serde::{Deserialize, Serialize};
@@ -29,43 +33,6 @@ use std::{
     sync::mpsc::{channel, RecvTimeoutError},
     thread,
 };
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Workload {
-    /// Two tasks that call sched_yield()
-    Yield,
-    /// Two tasks that pass a byte through pipes
-    Pipe,
-    /// Two tasks that wake each other through a futex
-    Futex,
-    /// The module's ring
-    Ring,
-    /// From a member of the module's ring to a kernel thread
-    ToKthread,
-    /// From that kernel thread back
-    FromKthread,
-    /// From a task that sleeps to idle
-    ToIdle,
-    /// From idle back
-    FromIdle,
-}
-
-/// Which switch to trace.
-#[derive(clap::Args, Clone, Copy)]
-pub struct Scenario {
-    /// What makes the switches
-    #[arg(long, short, default_value = "yield")]
-    pub workload: Workload,
-    /// The scheduling policy of its tasks
-    #[arg(long, default_value = "fifo")]
-    pub policy: Policy,
-    /// Make them threads of one process
-    #[arg(long)]
-    pub threads: bool,
-    /// Build the probe in, arm this window on the ring, and count the window too
-    #[arg(long, value_name = "WINDOW")]
-    pub armed: Option<Window>,
-}
 
 /// What a results file keeps of a trace.
 #[derive(Clone, Deserialize, Serialize)]
@@ -82,95 +49,6 @@ pub struct Trace {
     pub summary: Summary,
     pub steps: Vec<Step>,
     switch_mm: &'static str,
-}
-
-impl Scenario {
-    fn run_workload(&self) -> Option<String> {
-        match self.workload {
-            Workload::ToKthread | Workload::FromKthread => Some("kthread".into()),
-            Workload::ToIdle | Workload::FromIdle => None,
-            Workload::Yield if self.armed.is_some() => Some("ring".into()),
-            other => Some(name_of(other)),
-        }
-    }
-
-    pub fn check(&self) -> Result<()> {
-        let can_arm = self.module() == Module::Always && self.armed != Some(Window::Unmap);
-        ensure!(
-            self.armed.is_none() || can_arm,
-            "--armed takes a window of the switch, and the ring or a kthread workload"
-        );
-        Ok(())
-    }
-
-    pub fn module(&self) -> Module {
-        match self.run_workload().as_deref() {
-            Some("ring" | "kthread") => Module::Always,
-            _ => Module::IfProbed,
-        }
-    }
-
-    fn job(&self, kernel: &Kernel, cpu: u32) -> Result<String> {
-        let placing = format!("--cpus {cpu} --policy {}", name_of(self.policy));
-        let load = if self.module() == Module::Always {
-            kernel.module_loader()?
-        } else {
-            ""
-        };
-        let workload = self.run_workload().map_or(format!("nap {cpu} {}", name_of(self.policy)), |name| {
-            let threads = if self.threads { "--threads" } else { "" };
-            let window = name_of(self.armed.unwrap_or(Window::Finish));
-            format!("run -w {name} {placing} {threads} --window {window} --warmup 1 --rounds 10000000")
-        });
-        // Whichever of the two fails first ends the job.
-        Ok(format!(
-            "{{ sched-test mark {cpu} || kill $$; }} &\n{load}sched-test {workload}"
-        ))
-    }
-
-    fn describe(&self) -> String {
-        let is_two_way = matches!(self.workload, Workload::Yield | Workload::Ring);
-        let name = self
-            .run_workload()
-            .filter(|_| is_two_way)
-            .unwrap_or(name_of(self.workload));
-        let tasks = if self.threads { "threads" } else { "processes" };
-        format!("{name}, {} {tasks}", name_of(self.policy))
-    }
-
-    /// Whether a switch that does or does not enter the address space code is the one wanted.
-    fn wants(&self, enters_mm_code: bool) -> bool {
-        match self.workload {
-            Workload::ToKthread | Workload::ToIdle => !enters_mm_code,
-            Workload::FromKthread | Workload::FromIdle => enters_mm_code,
-            _ => true,
-        }
-    }
-}
-
-/// The guest's code, decoded on demand.
-struct Code {
-    stub: gdb::Stub,
-    decode: decode::Decoder,
-    blocks: HashMap<u64, Vec<u8>>,
-}
-
-impl Code {
-    fn at(&mut self, address: u64) -> Result<Instruction> {
-        const BLOCK: u64 = 512;
-        const LONGEST: usize = 15;
-        let start = address - address % BLOCK;
-        if !self.blocks.contains_key(&start) {
-            let mut bytes = self.stub.read(start, BLOCK)?;
-            bytes.extend(
-                self.stub
-                    .read(start + BLOCK, LONGEST as u64)
-                    .unwrap_or_default(),
-            );
-            self.blocks.insert(start, bytes);
-        }
-        (self.decode)(address, &self.blocks[&start][(address - start) as usize..])
-    }
 }
 
 fn log_between_markers(stub: &mut gdb::Stub, start: u64, stop: u64) -> Result<()> {
@@ -230,11 +108,7 @@ impl Trace {
             BufReader::new(File::open(guest.folder().join("executed"))?),
             cpu,
         )?;
-        let mut code = Code {
-            stub,
-            decode: arch.decode,
-            blocks: HashMap::new(),
-        };
+        let mut code = Code::new(stub, arch.decode);
         let mut known = HashMap::new();
         let mut paths = switches::passes(&executed, schedule, |address| {
             *known.entry(address).or_insert_with(|| {

@@ -4,6 +4,7 @@
 
 mod architectures;
 mod arm64;
+mod full_disk;
 mod install;
 mod matrix;
 mod no_harm;

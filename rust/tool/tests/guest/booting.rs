@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 
 use crate::support::*;
-use std::{fs, process::Stdio, thread::sleep, time::Duration};
+use itertools::iproduct;
+use nix::{
+    sys::signal::{kill, signal as set_handler, SigHandler, Signal},
+    unistd::Pid,
+};
+use std::{fs, os::unix::process::CommandExt, process::Stdio, thread::sleep, time::Duration};
 use tempfile::TempDir;
 
 /// How many processes have `word` on their command line, our own tool aside.
@@ -81,19 +86,24 @@ fn a_guest_that_hangs_or_halts_is_ended() {
 }
 
 #[test]
-fn no_qemu_outlives_a_killed_command() {
+fn no_qemu_outlives_an_interrupted_or_killed_command() {
     let word = unique_word("killed");
     let lab = "--boot-command 'qemu-system-x86_64 -nodefaults -display none -kernel $KERNEL -S -append \"$CMDLINE\"; :'";
-    for way in ["", lab] {
+    for (way, signal) in iproduct!(["", lab], [Signal::SIGINT, Signal::SIGKILL]) {
         let mut exec = tool(&format!(
             "exec {way} --append {word} -- 'while :; do :; done'"
         ));
+        // A shell that starts tests in the background has them ignore Ctrl-C.
+        let restore = || Ok(unsafe { set_handler(Signal::SIGINT, SigHandler::SigDfl) }.map(drop)?);
+        // SAFETY: Choosing the default action is safe between fork and exec.
+        unsafe { exec.pre_exec(restore) };
         let mut child = exec.stderr(Stdio::null()).spawn().unwrap();
         while qemus_with(&word) == 0 {
             assert!(child.try_wait().unwrap().is_none());
             sleep(Duration::from_millis(50));
         }
-        child.kill().and_then(|()| child.wait()).unwrap();
+        kill(Pid::from_raw(child.id() as i32), signal).unwrap();
+        child.wait().unwrap();
         let gone = (0..200).any(|_| {
             sleep(Duration::from_millis(50));
             qemus_with(&word) == 0

@@ -23,8 +23,14 @@ fn the_main_job() {
 fn longer_code_is_a_regression_and_identical_code_is_named() {
     let compare = |patch| {
         let options = "--accel tcg --no-probe --workload yield --fail-on-regression";
-        tool(&format!("compare {options}"))
-            .arg(data(patch))
+        // Through a pipe, which can be read only once.
+        let script = format!(
+            "cat '{}' | '{TOOL}' compare {options} /dev/stdin",
+            data(patch)
+        );
+        let mut compare = shell(&script, "/");
+        compare
+            .env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"))
             .output()
             .unwrap()
     };

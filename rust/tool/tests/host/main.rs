@@ -8,6 +8,7 @@ mod parsers;
 mod patches;
 mod reports;
 mod running;
+mod saving;
 mod statistics;
 #[path = "../support/mod.rs"]
 mod support;

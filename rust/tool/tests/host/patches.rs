@@ -3,6 +3,7 @@
 //! Users' patches, in the forms that they arrive in, applied to a very small tree.
 
 use crate::support::*;
+use sched_test::kernel::{config::Request, source::Source, Spec};
 use std::{fs, process::Command};
 use tempfile::TempDir;
 
@@ -86,7 +87,7 @@ fn a_folder_applies_in_the_order_of_its_names_or_its_series() {
     let by_series = [
         ("set/b", &*first),
         ("set/a", &second),
-        ("set/series", "# order\nb\na -p1\n"),
+        ("set/series", "\u{feff}# order\r\nb\r\na -p1\r\n"),
     ];
     for files in [by_name, by_series] {
         let folder = Folder::new();
@@ -138,4 +139,26 @@ fn a_conflict_half_way_leaves_the_tree_as_it_was() {
         .apply(&[("p", &series)], "p")
         .fails_saying("applied        one\nconflicts      two");
     assert_eq!(folder.middle_line(), "a=1");
+}
+
+#[test]
+fn edits_during_a_command_change_none_of_its_kernels() {
+    #[derive(clap::Parser)]
+    struct Line {
+        #[command(flatten)]
+        spec: Spec,
+    }
+    let folder = Folder::new();
+    let at = folder.0.path().display();
+    let line = format!("- --no-probe --tree '{at}/my tree' --patch {at}/p --kconfig-add {at}/c");
+    let Line { spec } = clap::Parser::parse_from(shlex::split(&line).unwrap());
+    let [first, second] = ["y", "n"].map(|value| {
+        write(&folder.0, "my tree/Kconfig", value);
+        write(&folder.0, "p", diff("a=1", value));
+        write(&folder.0, "c", format!("CONFIG_A={value}"));
+        let config = Request::of(&spec).unwrap().required.to_string();
+        (Source::of(&spec).unwrap().tree, config)
+    });
+    assert_eq!(first, second);
+    assert_eq!(first.1, "CONFIG_A=y\n");
 }

@@ -4,10 +4,8 @@
 
 use crate::support::*;
 use sched_test::results::Results;
-use std::{fs, os::unix::process::CommandExt, process::Command};
+use std::{os::unix::process::CommandExt, process::Command};
 use tempfile::TempDir;
-
-const QUICK: &str = "--policy fair --rounds 500";
 
 #[test]
 fn whole_switches_need_no_module_and_no_root() {
@@ -33,27 +31,6 @@ fn whole_switches_need_no_module_and_no_root() {
 }
 
 #[test]
-fn runs_are_added_to_a_file_and_one_boot_is_one_sample() {
-    let folder = TempDir::new().unwrap();
-    for label in ["old", "old", "new"] {
-        tool(&format!("run -w pipe {QUICK} -o saved --label {label}"))
-            .current_dir(&folder)
-            .succeeds();
-    }
-    assert_eq!(
-        Results::open(&folder.path().join("saved"))
-            .unwrap()
-            .boots
-            .len(),
-        3
-    );
-    assert_has(
-        &tool("report saved").current_dir(&folder).succeeds(),
-        "needs 2 or more pairs",
-    );
-}
-
-#[test]
 fn a_command_is_timed_with_its_words_intact() {
     let folder = TempDir::new().unwrap();
     let timed = tool("run --json -- sh -c 'sleep 0.05; touch \"$1\"' sh 'a; b'")
@@ -62,38 +39,6 @@ fn a_command_is_timed_with_its_words_intact() {
     assert!(timed["boots"][0]["metrics"][0]["value"].as_f64().unwrap() > 49e6);
     assert!(folder.path().join("a; b").exists());
     tool("run -- false").fails_saying("false failed");
-}
-
-#[test]
-fn a_file_of_the_users_is_never_replaced_unasked() {
-    let folder = TempDir::new().unwrap();
-    write(&folder, "notes", "mine");
-    for (command, cause) in [
-        ("run -w pipe", "not JSON"),
-        ("compare fast", "--resume or --force"),
-        ("compare fast --resume", "not JSON"),
-    ] {
-        tool(&format!("{command} -o notes"))
-            .current_dir(&folder)
-            .fails_saying(cause);
-    }
-    assert_eq!(
-        fs::read_to_string(folder.path().join("notes")).unwrap(),
-        "mine"
-    );
-}
-
-#[test]
-fn a_failed_write_keeps_the_results_so_far() {
-    let folder = TempDir::new().unwrap();
-    let run = format!("'{TOOL}' run -w pipe {QUICK} -o saved");
-    shell(&run, &folder).succeeds();
-    let before = fs::read(folder.path().join("saved")).unwrap();
-    let said =
-        shell(&format!("trap '' XFSZ; ulimit -f 1; {run}"), &folder).fails_saying("writing saved");
-    assert_has(&said, "pipe (fair processes");
-    assert_eq!(fs::read(folder.path().join("saved")).unwrap(), before);
-    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
 
 #[test]
@@ -109,6 +54,7 @@ fn mistakes_are_named_before_anything_is_fetched() {
             "build --kconfig-add 'CONFIG_A=y y'",
             "not CONFIG_NAME=value",
         ),
+        ("build --config /bin/sh", "not plain text"),
         ("build --tree /", "not a kernel source tree"),
         ("compare base nonsense", "\"nonsense\" is not a file"),
         ("compare fast -w ring --members 5000", "2 to 1024"),

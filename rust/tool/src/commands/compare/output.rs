@@ -2,11 +2,14 @@
 
 //! Where a comparison saves its results, and what becomes of a file that is already there.
 
-use crate::results::{Boot, Results};
+use crate::{
+    atomic_file,
+    results::{Boot, Results},
+};
 use anyhow::{ensure, Context, Result};
 use std::{
     fs,
-    path::{self, Path, PathBuf},
+    path::{Path, PathBuf},
     process,
     time::SystemTime,
 };
@@ -38,16 +41,14 @@ impl Output {
             return Ok(folder.join(format!("{}-{}.json", now.replace(':', ""), process::id())));
         };
         let name = path.display();
+        atomic_file::check(path)?;
         ensure!(
             !path.exists() || self.resume || self.force,
             "{name} exists: add --resume or --force"
         );
-        ensure!(!path.is_dir(), "{name} is a folder");
         if self.resume && path.exists() {
             Results::open(path)?;
         }
-        let folder = path::absolute(path)?.with_file_name("");
-        tempfile::tempfile_in(folder).with_context(|| format!("cannot write {name}"))?;
         Ok(path.clone())
     }
 

@@ -1,55 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Building a kernel, or finding it in the cache under the hash of all its inputs.
+//! Configuring and compiling a kernel and its module in a build directory.
 
 use super::{
     blockers::Kconfig,
     config::{Config, Request},
     module,
+    progress::follow,
     slot::Slot,
     source::Source,
-    toolchain::{check_rustc, follow},
+    toolchain::check_rustc,
     Spec,
 };
-use crate::{arch::Arch, assets, cache, process::Run};
+use crate::{atomic_file, cache, process::Run};
 use anyhow::{ensure, Result};
 use itertools::Itertools;
-use serde::Serialize;
-use std::{
-    collections::BTreeSet,
-    fs,
-    path::{Path, PathBuf},
-    process::Command,
-    sync::Mutex,
-};
-
-#[derive(Clone, Serialize)]
-pub struct Kernel {
-    /// The hash of everything that it was built from.
-    pub key: String,
-    pub description: String,
-    pub compiler: String,
-    /// A git repository, and the tree in it that holds the patched source.
-    pub repository: PathBuf,
-    pub tree: String,
-    pub vmlinux: PathBuf,
-    pub image: PathBuf,
-    pub config: PathBuf,
-    pub module: Option<PathBuf>,
-    pub log: PathBuf,
-    /// The options that were asked for and did not hold, each with its reason.
-    pub dropped: Vec<String>,
-    #[serde(skip)]
-    pub arch: &'static Arch,
-}
-
-/// When to build the module.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Module {
-    IfProbed,
-    /// Without the probe it times nothing, but its ring can be traced.
-    Always,
-}
+use std::{collections::BTreeSet, fs, path::Path, process::Command, sync::Mutex};
 
 const IN_TREE_MODULE: &str = "drivers/misc/sched_test/sched_test.ko";
 
@@ -67,15 +33,15 @@ fn name_once(dropped: &[String]) {
     }
 }
 
-struct Builder<'a> {
+pub struct Builder<'a> {
     spec: &'a Spec,
-    source: Source,
-    request: Request,
-    versions: [String; 3],
+    pub source: Source,
+    pub request: Request,
+    pub versions: [String; 3],
 }
 
 impl<'a> Builder<'a> {
-    fn new(spec: &'a Spec) -> Result<Self> {
+    pub fn new(spec: &'a Spec) -> Result<Self> {
         Ok(Self {
             spec,
             request: Request::of(spec)?,
@@ -140,7 +106,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Brings a slot up to date, and leaves the log and the dropped options in `notes`.
-    fn compile(&self, notes: &Path) -> Result<Slot> {
+    pub fn compile(&self, notes: &Path) -> Result<Slot> {
         let (spec, request) = (self.spec, &self.request);
         let family = format!(
             "{}-{}-{}-{}",
@@ -167,7 +133,7 @@ impl<'a> Builder<'a> {
     }
 
     /// In place of "make modules", which for a distribution's config takes an hour.
-    fn prepare_for_modules(&self, slot: &Slot) -> Result<()> {
+    pub fn prepare_for_modules(&self, slot: &Slot) -> Result<()> {
         self.make(slot)?.arg("modules_prepare").bytes()?;
         let objects = slot.objects();
         fs::copy(
@@ -177,91 +143,14 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn build_module(&self, slot: &Slot, config: &Config, to: &Path) -> Result<()> {
+    pub fn build_module(&self, slot: &Slot, config: &Config, to: &Path) -> Result<()> {
         self.prepare_for_modules(slot)?;
         if config.get("SCHED_TEST") == "m" {
             self.make(slot)?.arg(IN_TREE_MODULE).bytes()?;
-            return cache::write_atomically(to, &fs::read(slot.objects().join(IN_TREE_MODULE))?);
+            return atomic_file::write(to, &fs::read(slot.objects().join(IN_TREE_MODULE))?);
         }
         let mut make = self.spec.toolchain.reproducible_make(self.spec.arch)?;
         make.arg("SCHED_TEST_RING_ONLY=1");
         module::build(make, &slot.objects(), to)
-    }
-}
-
-impl Kernel {
-    /// A directory in which this kernel has been built. The next build may reuse it.
-    pub fn build_directory(spec: &Spec) -> Result<PathBuf> {
-        let builder = Builder::new(spec)?;
-        let slot = builder.compile(cache::scratch()?.path())?;
-        builder.prepare_for_modules(&slot)?;
-        Ok(slot.objects())
-    }
-
-    /// The start of a guest's job that needs the module.
-    pub fn module_loader(&self) -> Result<&'static str> {
-        if Config::read(&self.config)?.get("SCHED_TEST") == "y" {
-            return Ok("");
-        }
-        ensure!(
-            self.module.is_some(),
-            "the module needs CONFIG_RUST and CONFIG_MODULES"
-        );
-        Ok("insmod /sched_test.ko && ")
-    }
-
-    pub fn build(spec: &Spec, module: Module) -> Result<Self> {
-        let builder = Builder::new(spec)?;
-        let inputs = (&builder.source.tree, &builder.request, &builder.versions);
-        let key = cache::key((inputs, spec.arch.name));
-        let entry = cache::dir("builds")?.join(&key);
-        let _lock = cache::lock(&cache::dir("locks")?.join(&key))?;
-
-        let (staged, mut slot) = (cache::scratch()?, None);
-        if !entry.exists() {
-            let objects = slot.insert(builder.compile(staged.path())?).objects();
-            for (from, to) in [
-                ("vmlinux", "vmlinux"),
-                (spec.arch.image, "image"),
-                (".config", "config"),
-            ] {
-                fs::copy(objects.join(from), staged.path().join(to))?;
-                fs::File::open(staged.path().join(to))?.sync_all()?;
-            }
-            fs::write(staged.path().join("description"), spec.describe())?;
-            fs::rename(&staged, &entry)?;
-        }
-
-        cache::mark_used(&entry);
-        let config = Config::read(&entry.join("config"))?;
-        let loadable =
-            config.has("RUST") && config.has("MODULES") && config.get("SCHED_TEST") != "y";
-        let wanted = module == Module::Always || config.has("SCHED_PROBE");
-        let folder = entry.join(cache::key(assets::module_out_of_tree()));
-        let module = (loadable && wanted).then(|| folder.join("sched_test.ko"));
-        if let Some(path) = module.as_ref().filter(|path| !path.exists()) {
-            let slot = slot.map_or_else(|| builder.compile(staged.path()), Ok)?;
-            fs::create_dir_all(&folder)?;
-            builder.build_module(&slot, &config, path)?;
-        }
-
-        let [compiler, ..] = builder.versions;
-        Ok(Self {
-            key,
-            description: spec.describe(),
-            compiler,
-            repository: builder.source.store.repository,
-            tree: builder.source.tree,
-            vmlinux: entry.join("vmlinux"),
-            image: entry.join("image"),
-            config: entry.join("config"),
-            module,
-            log: entry.join("log"),
-            dropped: fs::read_to_string(entry.join("dropped"))?
-                .lines()
-                .map(Into::into)
-                .collect(),
-            arch: spec.arch,
-        })
     }
 }
