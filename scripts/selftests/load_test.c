@@ -71,19 +71,18 @@ static pid_t keep_opening(const char *path, int *opens)
 
 TEST_F_TIMEOUT(module, cycles_race_with_opens, PATIENCE)
 {
-	int cycles = setting("SCHED_TEST_CYCLES", 1000), error = 0;
+	int wanted = setting("SCHED_TEST_CYCLES", 1000), cycles = 0, error = 0;
 	int *opens = mmap(NULL, 2 * sizeof(int), PROT_READ | PROT_WRITE,
 			  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	pid_t openers[] = { keep_opening(DEVICE, &opens[0]), keep_opening(STATUS, &opens[1]) };
 
-	for (int cycle = 0; cycle < cycles && !error; cycle++)
+	for (; !error && (cycles < wanted || !opens[0] || !opens[1]); cycles++)
 		error = reload(self->file);
 
 	EXPECT_EQ(0, error);
 	for (int i = 0; i < 2; i++) {
 		kill(openers[i], SIGKILL);
 		EXPECT_EQ(-SIGKILL, reap(openers[i]));
-		EXPECT_GT(opens[i], 0);
 	}
 	TH_LOG("%d cycles, %d opens", cycles, opens[0] + opens[1]);
 }

@@ -9,11 +9,11 @@ use bytesize::ByteSize;
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::{
-    fs,
+    fs::{self, Metadata},
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     time::Duration,
 };
-use walkdir::{os::unix::MetadataExt, WalkDir};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,16 +35,20 @@ fn children(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// A file with several names, as most of the compilers' have, is shared among them.
-fn size(path: &Path) -> ByteSize {
-    let files = WalkDir::new(path)
-        .into_iter()
-        .flatten()
-        .filter_map(|entry| entry.metadata().ok());
-    let shares = files
-        .filter(|file| file.is_file())
-        .map(|file| file.blocks() * 512 / file.nlink());
-    ByteSize(shares.sum())
+/// The bytes on disk. A file with several names, as the compilers' have, is shared among them.
+fn size(path: &Path) -> u64 {
+    let share = |file: &Metadata| file.blocks() * 512 / file.nlink().max(1);
+    let Ok(entries) = fs::read_dir(path) else {
+        return path.metadata().map_or(0, |file| share(&file));
+    };
+    // Not walkdir, which looks each of a million files up by its whole path.
+    let sizes = entries.flatten().collect_vec().into_par_iter();
+    sizes
+        .map(|entry| match entry.metadata() {
+            Ok(folder) if folder.is_dir() => size(&entry.path()),
+            other => other.map_or(0, |file| share(&file)),
+        })
+        .sum()
 }
 
 /// What a built kernel was made from, cut to the width of a column.
@@ -91,7 +95,7 @@ impl Args {
             table.row([
                 entry.strip_prefix(&root)?.display().to_string(),
                 description(entry),
-                size.to_string(),
+                ByteSize(*size).to_string(),
                 (idle_time(entry).as_secs() / 86_400).to_string(),
             ]);
             if self.prune {
@@ -102,10 +106,7 @@ impl Args {
                 fs::rename(entry, bin.path().join("entry"))?;
             }
         }
-        table.note(format!(
-            "{} in all",
-            ByteSize(sizes.iter().map(|it| it.0).sum())
-        ));
+        table.note(format!("{} in all", ByteSize(sizes.iter().sum())));
         show(table)
     }
 }

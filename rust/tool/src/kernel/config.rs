@@ -17,8 +17,10 @@ pub struct Config(pub BTreeMap<String, String>);
 impl Config {
     pub fn parse(text: &str) -> Result<Self> {
         static LINE: LazyLock<Regex> = LazyLock::new(|| {
-            let set = r#"(?:CONFIG_)?(\w+)\s*=\s*("(?:[^"\\\x{fffd}]|\\.)*"|[-\w]*)\s*(?:#.*)?"#;
-            Regex::new(&format!(r"^(?:{set}|#\s*CONFIG_(\w+)\s+is\s+not\s+set)$")).unwrap()
+            let set = r#"(?:CONFIG_)?(\w+)\s*=\s*("(?:[^"\\\x{fffd}]|\\.)*"|[-\w]*)"#;
+            let line = format!(r"^(?:{set}|#\s*CONFIG_(\w+)\s+is\s+not\s+set)\s*(?:#.*)?$");
+            // Text that was copied from a web page has no-break spaces.
+            Regex::new(&line.replace(r"\s", r"[\s\xa0]")).unwrap()
         });
         let mut config = Self::default();
         for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').split(['\n', '\r'])) {

@@ -35,18 +35,18 @@ impl<'a> Draft<'a> {
         })
     }
 
-    fn patch(&self, patch: &Patch, options: &[&str]) -> Result<()> {
+    fn patch(&self, diff: &[u8], options: &[&str]) -> Result<()> {
         let mut git = self.store.git_on(&self.index);
         git.args(["apply", "--cached", "--whitespace=nowarn"])
             .args(options);
-        git.feed(&patch.diff)?.bytes().map(drop)
+        git.feed(diff)?.bytes().map(drop)
     }
 
     /// Which of `patches` the tree holds. They are taken out last first, because a later one may
     /// have rewritten the lines of an earlier one.
     fn holds(&self, patches: &[Patch]) -> Result<Vec<bool>> {
         let undone = Self::new(self.store, &self.tree()?)?;
-        let taken_out = |patch| undone.patch(patch, &["--reverse"]).is_ok();
+        let taken_out = |patch: &Patch| undone.patch(&patch.diff, &["--reverse"]).is_ok();
         let mut held = patches.iter().rev().map(taken_out).collect_vec();
         held.reverse();
         Ok(held)
@@ -54,9 +54,19 @@ impl<'a> Draft<'a> {
 
     /// Applies those of `patches` that are not there yet, and says for each which it was.
     pub fn apply(&self, patches: &[Patch]) -> Result<Vec<String>> {
+        let applied = |patch: &Patch| format!("applied        {}", patch.name);
+        // git takes all of them or none, and reads its index of 90,000 files once.
+        let all = patches
+            .iter()
+            .flat_map(|patch| &patch.diff)
+            .copied()
+            .collect_vec();
+        if self.patch(&all, &[]).is_ok() {
+            return Ok(patches.iter().map(applied).collect());
+        }
         let (mut said, mut held) = (Vec::new(), Vec::new());
         for (number, patch) in patches.iter().enumerate() {
-            if let Err(conflict) = self.patch(patch, &[]) {
+            if let Err(conflict) = self.patch(&patch.diff, &[]) {
                 if !held.get(number).unwrap_or(&false) {
                     held = self.holds(patches)?;
                 }
@@ -66,7 +76,7 @@ impl<'a> Draft<'a> {
                 }
                 said.push(format!("already there  {}", patch.name));
             } else {
-                said.push(format!("applied        {}", patch.name));
+                said.push(applied(patch));
             }
         }
         Ok(said)

@@ -47,6 +47,25 @@ pub fn ask_user_repository(tree: &Path, arguments: &[&str]) -> Result<String> {
         .text()
 }
 
+/// Starts `index` as a copy of the user's, which saves hashing every file that is as git knows it.
+fn borrow_index(folder: &Path, index: &Path) -> Result<()> {
+    let ask = |question: &[&str]| ask_user_repository(folder, question);
+    let is_top = ask(&["rev-parse", "--show-prefix"])?.is_empty();
+    // Other letters are for files whose edits git has been told to overlook.
+    if is_top
+        && ask(&["ls-files", "-v"])?
+            .lines()
+            .all(|line| line.starts_with('H'))
+    {
+        let theirs = folder.join(ask(&["rev-parse", "--git-path", "index"])?);
+        // git trusts an entry only if its file is older than the index.
+        let written = theirs.metadata()?.modified()?;
+        fs::copy(theirs, index)?;
+        fs::File::open(index)?.set_modified(written)?;
+    }
+    Ok(())
+}
+
 impl Store {
     pub fn open(user_tree: Option<&Path>) -> Result<Self> {
         let repository = cache::dir("source")?;
@@ -127,8 +146,8 @@ impl Store {
         })
     }
 
-    /// Records the files in `folder` that its `.gitignore` files do not exclude, and passes `then`
-    /// their tree and an index that matches them.
+    /// Records the files in `folder` that are tracked or not ignored, and passes `then` their tree
+    /// and an index that matches them.
     pub fn with_snapshot<T>(
         &self,
         folder: &Path,
@@ -143,6 +162,9 @@ impl Store {
         // Kept, so that next time only the files that have changed are read.
         let index = cache::dir("trees")?.join(cache::key((&folder, &self.borrowed)));
         let _lock = cache::lock(&index.with_extension("busy"))?;
+        if !index.exists() && borrow_index(&folder, &index).is_err() {
+            fs::remove_file(&index).ok();
+        }
         let record = || {
             self.git_in(&folder, &index)
                 .args(["add", "--all"])

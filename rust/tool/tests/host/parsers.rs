@@ -50,6 +50,8 @@ fn configs_as_people_type_them() {
         ["y", "m", "n", "\"x # \\\" y\"", "-1"]
     );
     assert_eq!(Config::parse("CONFIG_A=Y").unwrap().get("A"), "y");
+    let pasted = Config::parse("CONFIG_A=y\n#\u{a0}CONFIG_A is\u{a0}not set # why").unwrap();
+    assert!(!pasted.has("A"));
     assert!(Config::parse("CONFIG_A=y\nCONFIG_B y")
         .err()
         .unwrap()

@@ -162,3 +162,22 @@ fn edits_during_a_command_change_none_of_its_kernels() {
     assert_eq!(first, second);
     assert_eq!(first.1, "CONFIG_A=y\n");
 }
+
+#[test]
+fn an_edit_counts_whatever_the_users_git_has_been_told() {
+    let states = [
+        "true",
+        "git add -A",
+        "git update-index --split-index",
+        "git update-index --assume-unchanged kernel/sched/core.c",
+        "git update-index --skip-worktree kernel/sched/core.c",
+    ];
+    for (before, after) in itertools::iproduct!(states, &states[..2]) {
+        let folder = Folder::new();
+        let edit = "sed -i s/a=1/a=2/ kernel/sched/core.c";
+        let script = format!("cd my*; git init -q; git add -A; {before}; {edit}; {after} || :");
+        shell(&script, &folder.0).succeeds();
+        folder.apply(&[("p", &diff("a=2", "a=3"))], "p").succeeds();
+        assert_eq!(folder.middle_line(), "a=3", "{script}");
+    }
+}
