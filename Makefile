@@ -3,10 +3,10 @@
 export SCHED_TEST_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sched-test
 tools := $(SCHED_TEST_CACHE)/toolchain
 
-# The pinned Rust comes first; the C compiler that links for it is the system's.
-cargo_with = PATH="$(1)/bin:$$PATH" LIBCLANG_PATH="$(tools)/lib" \
-	CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc cargo
-cargo := $(call cargo_with,$(tools))
+# The pinned Rust by its paths: on PATH, the linker beside it would hide the system's.
+rust_from = CARGO="$(1)/bin/cargo" RUSTC="$(1)/bin/rustc" RUSTFMT="$(1)/bin/rustfmt" \
+	LIBCLANG_PATH="$(tools)/lib" CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc "$(1)/bin"/cargo
+cargo := $(call rust_from,$(tools))
 tool := target/release/sched-test
 arm64_target := aarch64-unknown-linux-gnu
 # One test at a time, because kernels are built one at a time.
@@ -27,7 +27,7 @@ arm64: tool
 	@scripts/setup.sh arm64
 	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER="$(tools)/bin/aarch64-conda-linux-gnu-gcc" \
 	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUSTFLAGS=-Ctarget-feature=+crt-static \
-		$(call cargo_with,$(SCHED_TEST_CACHE)/cross-rust) build --locked --release \
+		$(call rust_from,$(SCHED_TEST_CACHE)/cross-rust) build --locked --release \
 		--target $(arm64_target) --target-dir target/arm64
 	cp target/arm64/$(arm64_target)/release/sched-test "$(SCHED_TEST_CACHE)/guest/arm64/"
 
@@ -38,9 +38,9 @@ modules: tool
 # checkpatch and the module's Clippy need a kernel, so they are among the guest tests.
 lint: tool
 	@scripts/setup.sh lint
-	$(cargo) fmt --check
+	$(cargo)-fmt --check
 	"$(tools)/bin/rustfmt" --check rust/module/sched_test_main.rs
-	$(cargo) clippy --locked --release --all-targets -- -D warnings
+	$(cargo)-clippy clippy --locked --release --all-targets -- -D warnings
 	"$(tools)/bin/shellcheck" -x -P SCRIPTDIR .ci/run scripts/*.sh scripts/selftests/*.sh \
 		rust/tool/tests/data/*.sh
 	"$(SCHED_TEST_CACHE)/python/bin/mypy" --strict --cache-dir target/mypy scripts/*.py

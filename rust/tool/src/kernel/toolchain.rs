@@ -5,7 +5,14 @@
 use super::release::numbers;
 use crate::{arch::Arch, assets, cache, process::Run};
 use anyhow::{ensure, Result};
-use std::{env, fmt, fs, path::PathBuf, process::Command, sync::OnceLock};
+use std::{
+    env,
+    ffi::OsString,
+    fmt, fs,
+    path::{Path, PathBuf},
+    process::Command,
+    sync::OnceLock,
+};
 
 /// Huge pages and a deeper free list for the compilers' heaps save about a tenth of their time.
 const COMPILER_MALLOC: &str =
@@ -66,6 +73,13 @@ pub fn check_rustc(kernel: &str, rustc_version: &str) -> Result<()> {
     Ok(())
 }
 
+/// On 7.3 the host's gcc looks there for ld.lld, but must find the system's ld first.
+fn path_ending_in(folder: &Path) -> Result<OsString> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let others = env::split_paths(&path).filter(|it| it != folder);
+    Ok(env::join_paths(others.chain([folder.into()]))?)
+}
+
 impl Toolchain {
     /// What goes before the name of a tool, and before that of a gcc tool.
     fn prefixes(&self, arch: &Arch) -> Result<(String, String)> {
@@ -122,8 +136,7 @@ impl Toolchain {
             let root = pinned()?;
             make.env("RUST_LIB_SRC", root.join("lib/rustlib/src/rust/library"))
                 .env("LIBCLANG_PATH", root.join("lib"))
-                // Last: under LLVM=, 7.3 has the host's gcc look for ld.lld.
-                .env("PATH", format!("{}:{bin}", env::var("PATH")?));
+                .env("PATH", path_ending_in(&root.join("bin"))?);
         }
         Ok(make)
     }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
 use crate::support::{tree::applied, *};
-use std::{fs, process::Stdio};
+use std::{fs, path::Path, process::Stdio};
 use tempfile::TempDir;
 
 #[test]
@@ -92,4 +92,18 @@ fn out_of_tree_against_a_kdir() {
         "exec --series inline --file own.ko -- 'insmod /own.ko && sched-test run --rounds 10'",
     );
     assert_has(&exec.current_dir(&folder).succeeds(), "ring/finish");
+}
+
+#[test]
+fn host_programs_get_the_systems_linker_wherever_the_pinned_one_is_on_path() {
+    let kernel = tool("build --json").json();
+    let cache = Path::new(kernel["repository"].as_str().unwrap())
+        .parent()
+        .unwrap();
+    let mut make = tool("make -- -s -f /dev/null --eval 'all: ; which ld'");
+    make.env(
+        "PATH",
+        format!("{}/toolchain/bin:/usr/bin:/bin", cache.display()),
+    );
+    assert_has(&make.succeeds(), "/usr/bin/ld");
 }
