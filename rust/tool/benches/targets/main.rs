@@ -2,6 +2,7 @@
 
 //! The project's targets, beside what is reached. `cargo bench -- NAME...` runs some of the groups.
 
+mod commands;
 mod counts;
 mod scaling;
 mod simulations;
@@ -54,13 +55,14 @@ impl Sheet {
 
 type Group = (&'static str, fn(&mut Sheet));
 
-const GROUPS: [Group; 9] = [
+const GROUPS: [Group; 10] = [
     ("probe", counts::probe),
     ("series", counts::series),
     ("statistics", simulations::run),
     ("report", times::report),
     ("pipe", times::pipe),
     ("answers", times::answers),
+    ("commands", commands::run),
     ("edit", times::edit),
     ("peer", times::peer),
     ("scaling", scaling::run),

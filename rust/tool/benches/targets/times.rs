@@ -17,7 +17,7 @@ fn seconds(command: &mut Command) -> f64 {
 }
 
 /// After a first run that fills the caches.
-fn median_seconds(mut command: Command) -> f64 {
+pub fn median_seconds(mut command: Command) -> f64 {
     command.succeeds();
     Data::new([(); 3].map(|()| seconds(&mut command))).median()
 }

@@ -39,6 +39,8 @@ pub fn follow(mut make: Command, what: &str, log: &Path) -> Result<()> {
             Some(step) if step.starts_with(|c: char| c.is_ascii_uppercase()) => {
                 bar.set_message(line)
             }
+            // How Kbuild warns of tools that may not work together, such as clang and libclang.
+            _ if line.starts_with("***") => bar.suspend(|| eprintln!("{line}")),
             _ => messages.push(line),
         }
     }

@@ -107,3 +107,27 @@ fn host_programs_get_the_systems_linker_wherever_the_pinned_one_is_on_path() {
     );
     assert_has(&make.succeeds(), "/usr/bin/ld");
 }
+
+#[test]
+fn a_libclang_that_is_not_the_compilers_is_named() {
+    let (kernel, kdir) = (tool("build --json").json(), TempDir::new().unwrap());
+    // A KDIR that does nothing but the kernel's own check, with a bindgen of another libclang.
+    let check = format!("{}/scripts/rust_is_available.sh", applied("6.18"));
+    let makefile =
+        format!("modules: ; @RUSTC=$(or $(RUSTC),rustc) BINDGEN=./bindgen CC=$(LLVM)clang {check}");
+    write(&kdir, "Makefile", makefile);
+    write(
+        &kdir,
+        "bindgen",
+        "#!/bin/sh\necho bindgen 0.73.2; echo clang version 19.1.0 >&2",
+    );
+    let script = format!(
+        "chmod +x bindgen; cp {} .config; mkdir rust; touch rust/libkernel.rmeta Module.symvers",
+        kernel["config"]
+    );
+    shell(&script, &kdir).succeeds();
+    let mut module = tool("module .");
+    module
+        .current_dir(&kdir)
+        .fails_saying("libclang version: 19.1.0");
+}

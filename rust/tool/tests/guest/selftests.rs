@@ -66,3 +66,12 @@ fn a_ring_works_on_a_single_cpu() {
         measured("", "--rounds 50")
     );
 }
+
+#[test]
+fn an_isolated_cpu_is_preferred() {
+    let output = with_module(
+        "--smp 3 --append isolcpus=1",
+        "sched-test run --rounds 10 --json",
+    );
+    assert_has(&output, r#""cpu":1,"count":20,"#);
+}

@@ -2,10 +2,14 @@
 
 //! The parsers that this project wrote itself: what they accept, and seeded damage to it.
 
-use crate::support::{data, ktap};
+use crate::support::{data, ktap, spec, write};
 use sched_test::{
     guest::channel::{encode, Decoder, Frame},
-    kernel::{config::Config, image::source_name, toolchain::check_rustc},
+    kernel::{
+        config::{Config, Request},
+        image::source_name,
+        toolchain::check_rustc,
+    },
     measure::{cpus, debugfs::Snapshot},
     report,
     results::Results,
@@ -66,6 +70,19 @@ fn configs_as_people_type_them() {
             0
         );
     }
+}
+
+#[test]
+fn a_distributions_config_loses_what_only_the_distribution_can_build() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let theirs = "64BIT=y\nHZ=250\nSYSTEM_TRUSTED_KEYS=\"debian/certs/ca.pem\"\nDEBUG_INFO_BTF=y\nMODVERSIONS=y";
+    write(&folder, "config", theirs);
+    let spec = spec(&format!("--config {}/config", folder.path().display()));
+    let ours = Request::of(&spec).unwrap().all();
+    assert_eq!(
+        ["HZ", "SYSTEM_TRUSTED_KEYS", "DEBUG_INFO_BTF", "MODVERSIONS"].map(|it| ours.get(it)),
+        ["250", "\"\"", "n", "n"]
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 //! Users' patches, in the forms that they arrive in, applied to a very small tree.
 
 use crate::support::*;
-use sched_test::kernel::{config::Request, source::Source, Spec};
+use sched_test::kernel::{config::Request, source::Source};
 use std::{fs, process::Command};
 use tempfile::TempDir;
 
@@ -143,15 +143,11 @@ fn a_conflict_half_way_leaves_the_tree_as_it_was() {
 
 #[test]
 fn edits_during_a_command_change_none_of_its_kernels() {
-    #[derive(clap::Parser)]
-    struct Line {
-        #[command(flatten)]
-        spec: Spec,
-    }
     let folder = Folder::new();
     let at = folder.0.path().display();
-    let line = format!("- --no-probe --tree '{at}/my tree' --patch {at}/p --kconfig-add {at}/c");
-    let Line { spec } = clap::Parser::parse_from(shlex::split(&line).unwrap());
+    let spec = spec(&format!(
+        "--no-probe --tree '{at}/my tree' --patch {at}/p --kconfig-add {at}/c"
+    ));
     let [first, second] = ["y", "n"].map(|value| {
         write(&folder.0, "my tree/Kconfig", value);
         write(&folder.0, "p", diff("a=1", value));

@@ -9,7 +9,7 @@ pub mod lint;
 pub mod results;
 pub mod tree;
 
-use sched_test::kernel::image::Image;
+use sched_test::kernel::{image::Image, Spec};
 use serde_json::Value;
 use std::{
     fs,
@@ -37,6 +37,17 @@ pub fn tool(arguments: &str) -> Command {
     command.args(shlex::split(arguments).unwrap());
     command.env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
     command
+}
+
+/// The kernel that these options of `sched-test build` ask for.
+pub fn spec(options: &str) -> Spec {
+    #[derive(clap::Parser)]
+    #[command(no_binary_name = true)]
+    struct Line {
+        #[command(flatten)]
+        spec: Spec,
+    }
+    <Line as clap::Parser>::parse_from(shlex::split(options).unwrap()).spec
 }
 
 pub fn shell(script: &str, folder: impl AsRef<Path>) -> Command {
