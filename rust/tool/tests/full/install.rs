@@ -36,7 +36,7 @@ fn from_a_git_url() {
 fn from_a_package() {
     does_the_main_job_after(
         r#""$CARGO" package --quiet --locked --no-verify --allow-dirty --manifest-path "$ROOT/Cargo.toml"
-        tar -xf "$CARGO_TARGET_DIR"/package/sched-test-*.crate
+        tar -xf "$CARGO_TARGET_DIR"/package/sched-test-"$CARGO_PKG_VERSION".crate
         "$CARGO" install --path sched-test-*"#,
     );
 }

@@ -113,8 +113,7 @@ fn a_libclang_that_is_not_the_compilers_is_named() {
     let (kernel, kdir) = (tool("build --json").json(), TempDir::new().unwrap());
     // A KDIR that does nothing but the kernel's own check, with a bindgen of another libclang.
     let check = format!("{}/scripts/rust_is_available.sh", applied("6.18"));
-    let makefile =
-        format!("modules: ; @RUSTC=$(or $(RUSTC),rustc) BINDGEN=./bindgen CC=$(LLVM)clang {check}");
+    let makefile = format!("modules: ; @BINDGEN=./bindgen CC=$(LLVM)clang {check}");
     write(&kdir, "Makefile", makefile);
     write(
         &kdir,
@@ -128,6 +127,7 @@ fn a_libclang_that_is_not_the_compilers_is_named() {
     shell(&script, &kdir).succeeds();
     let mut module = tool("module .");
     module
+        .env("PATH", "/usr/bin:/bin")
         .current_dir(&kdir)
         .fails_saying("libclang version: 19.1.0");
 }
