@@ -20,14 +20,10 @@ fn target(path: &Path) -> Result<PathBuf> {
     Ok(path.canonicalize()?)
 }
 
-fn folder_of(target: &Path) -> Result<&Path> {
-    target.parent().context("it is not a file")
-}
-
 fn successor_of(target: &Path) -> Result<NamedTempFile> {
     let file = tempfile::Builder::new()
         .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder_of(target)?)?;
+        .tempfile_in(target.parent().context("it is not a file")?)?;
     if let Ok(old) = target.metadata() {
         file.as_file().set_permissions(old.permissions())?;
     }
@@ -53,9 +49,8 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
 }
 
 /// Holds off others who read `path` to write it back. The file itself comes and goes, so the lock
-/// is on its folder.
-pub fn lock(path: &Path) -> Result<File> {
-    let folder = File::open(folder_of(&target(path)?)?)?;
-    folder.lock()?;
-    Ok(folder)
+/// is on its folder. NFS and small kernels have no such lock, which is no reason not to write.
+pub fn lock(path: &Path) -> Option<File> {
+    let folder = File::open(target(path).ok()?.parent()?).ok()?;
+    folder.lock().ok().map(|()| folder)
 }

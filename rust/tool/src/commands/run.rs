@@ -107,7 +107,7 @@ impl Args {
             return Ok(());
         };
         // Read again, for a run on another CPU may have ended meanwhile.
-        let _lock = atomic_file::lock(path)?;
+        let _lock = atomic_file::lock(path);
         let mut saved = earlier_runs(path)?;
         saved.boots.extend(this_run.boots);
         saved.save(path)
