@@ -69,7 +69,7 @@ fn with_selftests(release: &str, options: &str, script: &str) -> String {
     exec.arg(format!("ln -s /bash /bin/bash; cd /kselftest; {script}"));
     // With --parallel, QEMU 7.2 now and then runs a stale translation of the INT3 that any kernel
     // puts in while it flips a static key. A fault of ours would come back.
-    for _ in 0..3 {
+    for _ in 0..6 {
         let output = exec.output().unwrap();
         if output.status.success() {
             return String::from_utf8(output.stdout).unwrap();
@@ -80,8 +80,9 @@ fn with_selftests(release: &str, options: &str, script: &str) -> String {
             String::from_utf8_lossy(&log).contains("Oops: int3"),
             "{said}"
         );
+        println!("{release}: a stray INT3, so booting again");
     }
-    panic!("the guest hit a stray INT3 three times");
+    panic!("the guest hit a stray INT3 six times");
 }
 
 /// Runs some of our selftests under the kernel's runner. `then` runs after them, and must succeed.
