@@ -33,9 +33,12 @@ fn inlining_enter_lazy_tlb_shortens_only_the_way_into_a_kernel_thread() {
 #[test]
 fn zap_leaves_the_switch_alone_and_saves_nothing_on_a_page() {
     for build in BUILDS {
+        let release = spec(build).release.name;
+        let patch = format!("--patch '{ROOT}/patches/{release}/zap'");
+        // On top of fast, which leaves mm/ alone and saves a whole build with each compiler.
         let saved = saved(
-            build,
-            "--series zap",
+            &format!("{build} --series fast"),
+            &patch,
             "--workload ring,munmap --window schedule",
         );
         assert!(saved[0] == 0.0 && saved[1] < 0.5, "{build}: {saved:?}");
