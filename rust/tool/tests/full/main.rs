@@ -4,6 +4,7 @@
 
 mod architectures;
 mod arm64;
+mod broken_kvm;
 mod full_disk;
 mod install;
 mod matrix;
