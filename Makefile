@@ -47,10 +47,11 @@ lint: tool
 	"$(SCHED_TEST_CACHE)/python/bin/sphinx-build" -q -W -C -D project=sched-test Documentation target/manual
 
 test: lint
+	@scripts/setup.sh stress
 	$(call run_tests,--test host --test guest)
 
 test-full: lint arm64
-	@scripts/setup.sh full
+	@scripts/setup.sh stress full
 	$(call run_tests,--test host --test guest --test full)
 
 bench: tool

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Installs what is missing. Only system packages go outside the cache.
-# Usage: setup.sh [build|lint|arm64|full|bench]...
+# Usage: setup.sh [build|lint|stress|arm64|full|bench]...
 set -euo pipefail
 
 scripts=$(dirname "$(readlink -f "$0")")
@@ -81,19 +81,42 @@ cargo_install() {
 		cargo install -q --locked --force --root "$toolchain" "$@"
 }
 
-# Unpacks another architecture's busybox from the machine's own package sources.
-foreign_busybox() (
-	local apt=(apt-get -qq -o "APT::Architecture=$1" -o "APT::Architectures::=$1")
+# Unpacks packages into the folder given first. Arguments with = are options of apt.
+unpack_packages() (
+	local apt=(apt-get -qq -o APT::Sandbox::User=root) package
 
-	mkdir -p "$cache/guest/$1/apt/lists/partial"
-	cd "$cache/guest/$1/apt"
-	apt+=(-o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o APT::Sandbox::User=root)
+	mkdir -p "$1/apt/lists/partial"
+	cd "$1/apt"
+	shift
+	apt+=(-o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD")
+	while [[ $1 = *=* ]]; do
+		apt+=(-o "$1")
+		shift
+	done
 	"${apt[@]}" update
-	"${apt[@]}" download "busybox-static:$1"
-	dpkg-deb -x busybox-static_*.deb root
-	find root -type f -path '*bin/busybox' -exec cp {} ../busybox \;
+	"${apt[@]}" download "$@"
+	for package in *.deb; do
+		dpkg-deb -x "$package" ../root
+	done
 	rm -rf "$PWD"
 )
+
+foreign_busybox() {
+	local guest=$cache/guest/$1
+
+	unpack_packages "$guest" "APT::Architecture=$1" "APT::Architectures::=$1" "busybox-static:$1"
+	find "$guest/root" -type f -path '*bin/busybox' -exec cp {} "$guest/busybox" \;
+}
+
+# From the same mirror as the release itself.
+backported_qemu() {
+	mkdir -p "$cache/qemu"
+	# shellcheck disable=SC2016
+	apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE)-backports main' \
+		'Origin: Debian' "Codename: $1" | sort -u >"$cache/qemu/sources.list"
+	unpack_packages "$cache/qemu" "Dir::Etc::SourceList=$cache/qemu/sources.list" \
+		Dir::Etc::SourceParts=/dev/null qemu-system-x86 qemu-system-data seabios
+}
 
 rattler=py-rattler
 
@@ -112,6 +135,13 @@ step_lint() {
 	system_packages rsync:rsync
 	once conda_install shellcheck
 	once pip_install "$rattler" mypy sphinx ply GitPython
+}
+
+# With CPUs in parallel, Debian 12's QEMU runs stale code while a kernel flips a static key.
+step_stress() {
+	if grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
+		once backported_qemu bookworm
+	fi
 }
 
 step_arm64() {

@@ -2,10 +2,10 @@
 
 //! A whole kernel tree as a user would have it, and the selftests built from it.
 
-use super::{both_streams, ktap, shell, tool, Expect, ROOT};
+use super::{ktap, shell, tool, Expect, ROOT};
 use std::{
     collections::HashMap,
-    fs,
+    env,
     path::Path,
     sync::{LazyLock, Mutex},
 };
@@ -67,22 +67,12 @@ fn with_selftests(release: &str, options: &str, script: &str) -> String {
         "exec --kernel {release} {files} --timeout 2h {options} --"
     ));
     exec.arg(format!("ln -s /bash /bin/bash; cd /kselftest; {script}"));
-    // With --parallel, QEMU 7.2 now and then runs a stale translation of the INT3 that any kernel
-    // puts in while it flips a static key. A fault of ours would come back.
-    for _ in 0..6 {
-        let output = exec.output().unwrap();
-        if output.status.success() {
-            return String::from_utf8(output.stdout).unwrap();
-        }
-        let said = both_streams(&output);
-        let log = fs::read(said.trim().rsplit(' ').next().unwrap()).unwrap_or_default();
-        assert!(
-            String::from_utf8_lossy(&log).contains("Oops: int3"),
-            "{said}"
-        );
-        println!("{release}: a stray INT3, so booting again");
+    if options.contains("--parallel") {
+        // Set-up puts a newer QEMU there if the system's own is known to oops such a guest.
+        let qemu = format!("{}/../../../qemu/root/usr/bin", applied(release));
+        exec.env("PATH", format!("{qemu}:{}", env::var("PATH").unwrap()));
     }
-    panic!("the guest hit a stray INT3 six times");
+    exec.succeeds()
 }
 
 /// Runs some of our selftests under the kernel's runner. `then` runs after them, and must succeed.
