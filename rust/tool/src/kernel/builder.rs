@@ -19,6 +19,15 @@ use std::{collections::BTreeSet, fs, path::Path, process::Command, sync::Mutex};
 
 const IN_TREE_MODULE: &str = "drivers/misc/sched_test/sched_test.ko";
 
+/// The files of a tree that can change what a request configures to.
+const KCONFIG_INPUTS: [&str; 5] = [
+    "*Kconfig*",
+    "*/configs/*",
+    "scripts",
+    "Makefile",
+    "arch/*/Makefile*",
+];
+
 /// The kernels of a comparison mostly drop the same options.
 fn name_once(dropped: &[String]) {
     const SHOWN: usize = 5;
@@ -105,6 +114,24 @@ impl<'a> Builder<'a> {
         Ok(chosen.map(explain).collect())
     }
 
+    /// Kconfig starts the compiler hundreds of times, which is a third of a small rebuild.
+    fn configure_unless_done(&self, slot: &Slot) -> Result<Vec<String>> {
+        let mut git = self.source.store.git_on(&slot.index());
+        let inputs = git.args(["ls-files", "-s"]).args(KCONFIG_INPUTS).bytes()?;
+        let state = || {
+            let config = fs::read(slot.objects().join(".config")).ok();
+            cache::key((&inputs, &self.request, config))
+        };
+        let record = slot.source().with_file_name("configured");
+        let last = fs::read_to_string(&record).unwrap_or_default();
+        if let Some(dropped) = last.strip_prefix(&state()) {
+            return Ok(dropped.lines().map(Into::into).collect());
+        }
+        let dropped = self.configure(slot)?;
+        atomic_file::write(&record, (state() + &dropped.join("\n")).as_bytes())?;
+        Ok(dropped)
+    }
+
     /// Brings a slot up to date, and leaves the log and the dropped options in `notes`.
     pub fn compile(&self, notes: &Path) -> Result<Slot> {
         let (spec, request) = (self.spec, &self.request);
@@ -120,7 +147,7 @@ impl<'a> Builder<'a> {
             ))
         );
         let slot = Slot::take(&family, &self.source, &request.all(), spec.one_off)?;
-        let dropped = self.configure(&slot)?;
+        let dropped = self.configure_unless_done(&slot)?;
         name_once(&dropped);
         fs::write(notes.join("dropped"), dropped.join("\n"))?;
 

@@ -19,6 +19,22 @@ fn an_option_that_drops_out_is_named_with_its_blocker() {
 }
 
 #[test]
+fn kconfig_runs_again_only_when_its_input_changes() {
+    let configure = || Path::new(tool("build --kdir").succeeds().trim()).join(".config");
+    let written = |config: &Path| config.metadata().unwrap().modified().unwrap();
+    let config = configure();
+    let (first, text) = (written(&config), fs::read_to_string(&config).unwrap());
+    assert_eq!(written(&configure()), first);
+
+    fs::write(&config, text.replace("CONFIG_SYSVIPC=y", "")).unwrap();
+    assert_eq!(fs::read_to_string(configure()).unwrap(), text);
+
+    tool("build --patch")
+        .arg(data("no-rust.patch"))
+        .fails_saying("CONFIG_RUST=y became n");
+}
+
+#[test]
 fn a_killed_build_is_not_cached_and_two_commands_share_the_next() {
     let folder = TempDir::new().unwrap();
     // New on each run, so that there is something to build.
