@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 
-use crate::support::tree::*;
+use crate::support::{tree::*, *};
 
-/// Both at once, since a guest spends most of the tests on one CPU.
-fn passes_on_both_releases(guest: &str, then: &str) {
+/// Built in turn, and then run at once, since a guest spends most of the tests on one CPU.
+fn passes_on_both_releases(config: &str, options: &str, then: &str) {
+    let releases = ["6.18", "7.3"];
+    for release in releases {
+        let kernel = debug_kernel(config);
+        tool(&format!("build --kernel {release} {kernel}")).succeeds();
+    }
+    let guest = &format!("{} {options}", debug_guest(config));
     std::thread::scope(|scope| {
-        for release in ["6.18", "7.3"] {
+        for release in releases {
             scope.spawn(move || passes(release, guest, "", &STRESS_TESTS, then));
         }
     });
@@ -13,11 +19,10 @@ fn passes_on_both_releases(guest: &str, then: &str) {
 
 #[test]
 fn under_kasan_lockdep_and_kmemleak() {
-    passes_on_both_releases(&debug_guest("stress"), NO_LEAKS);
+    passes_on_both_releases("stress", "", NO_LEAKS);
 }
 
 #[test]
 fn under_preempt_rt_nohz_full_core_scheduling_and_kcfi() {
-    let guest = format!("{} --append nohz_full=1", debug_guest("realtime"));
-    passes_on_both_releases(&guest, "");
+    passes_on_both_releases("realtime", "--append nohz_full=1", "");
 }

@@ -102,8 +102,12 @@ pub const STRESS_TESTS: [&str; 6] = [
 pub const NO_LEAKS: &str = "rmmod sched_test; sleep 6; leaks=/sys/kernel/debug/kmemleak
     echo scan >$leaks; echo scan >$leaks; ! grep . $leaks";
 
-/// `fast` with one of the stress configs, on CPUs that really run at once.
+/// `fast` with one of the stress configs.
+pub fn debug_kernel(config: &str) -> String {
+    format!("--series fast --kconfig-add '{ROOT}/scripts/configs/{config}.config'")
+}
+
+/// That kernel, on CPUs that really run at once.
 pub fn debug_guest(config: &str) -> String {
-    let config = format!("--kconfig-add '{ROOT}/scripts/configs/{config}.config'");
-    format!("--series fast {config} --smp 3 --memory 1536 --parallel")
+    format!("{} --smp 3 --memory 1536 --parallel", debug_kernel(config))
 }
