@@ -4,7 +4,14 @@
 
 use crate::measure::task::{self, Policy};
 use anyhow::{bail, Context, Result};
-use nix::unistd::{getpgid, getsid};
+use nix::{
+    sys::{
+        signal::{SigEvent, SigevNotify, Signal},
+        timer::{Expiration, Timer, TimerSetTimeFlags},
+    },
+    time::ClockId,
+    unistd::{getpgid, getsid},
+};
 use std::{fs, thread::sleep, time::Duration};
 
 /// No workload makes either call.
@@ -18,6 +25,19 @@ fn switches_so_far() -> Result<u64> {
     let stat = fs::read_to_string("/proc/stat")?;
     let count = stat.lines().find_map(|line| line.strip_prefix("ctxt "));
     Ok(count.context("/proc/stat counts no switches")?.parse()?)
+}
+
+/// At a breakpoint QEMU skips to the next timer. If that wakes another CPU, chance decides which
+/// of the two goes on first, so the next timer had better be this CPU's.
+fn imminent_timer() -> nix::Result<Timer> {
+    let ignored = SigEvent::new(SigevNotify::SigevSignal {
+        signal: Signal::SIGURG,
+        si_value: 0,
+    });
+    let mut timer = Timer::new(ClockId::CLOCK_MONOTONIC, ignored)?;
+    let soon = Expiration::OneShot(Duration::from_micros(20).into());
+    timer.set(soon, TimerSetTimeFlags::empty())?;
+    Ok(timer)
 }
 
 /// Waits until a workload is switching steadily, then marks out some 200 of its switches.
@@ -35,6 +55,7 @@ pub fn mark(cpu: u32) -> Result<()> {
             0
         };
         if busy_intervals == 3 {
+            let _timer = imminent_timer();
             getpgid(None)?;
             // Counted, not only timed: the guest's clock also runs while another CPU does.
             let enough = switches_so_far()? + LOGGED;
