@@ -28,7 +28,7 @@ impl Args {
         };
         self.guest.check()?;
         let kernel = Kernel::build(&self.spec, Module::IfProbed)?;
-        Guest::start(&kernel, &self.guest.settled(&kernel)?, &job, &[])?.stream(|frame| {
+        Guest::start(&kernel, &self.guest.settled(&kernel)?, &job)?.stream(|frame| {
             match frame {
                 Frame::Stdout(bytes) => io::stdout().write_all(&bytes)?,
                 Frame::Stderr(bytes) => io::stderr().write_all(&bytes)?,

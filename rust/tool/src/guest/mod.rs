@@ -3,6 +3,8 @@
 //! Booting a kernel, in QEMU or through the user's own command, to run one shell script.
 
 pub mod channel;
+mod clocks;
+pub mod gdb;
 pub mod init;
 mod initramfs;
 mod options;
@@ -17,6 +19,7 @@ use crate::{
 };
 use anyhow::{anyhow, bail, ensure, Result};
 use channel::{Decoder, Frame};
+use gdb::Stub;
 use initramfs::Initramfs;
 use nix::{
     sys::signal::{killpg, Signal},
@@ -28,6 +31,8 @@ use std::{
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
     time::{Duration, Instant},
 };
 use tempfile::TempDir;
@@ -35,11 +40,11 @@ use wait_timeout::ChildExt;
 
 /// A running guest. Dropping it ends the guest and all that its boot command started.
 pub struct Guest {
-    pub child: Child,
+    child: Child,
     /// The file that frames arrive in.
     port: PathBuf,
     timeout: Duration,
-    pub deadline: Instant,
+    deadline: Instant,
     /// How long the boot command may take to clean up after a finished job.
     grace: Duration,
     folder: TempDir,
@@ -66,13 +71,44 @@ fn lab_command(
 }
 
 impl Guest {
-    /// Boots `kernel` to run `job`. Under QEMU, the child's standard streams are pipes.
-    pub fn start(
+    /// Boots `kernel` to run `job`.
+    pub fn start(kernel: &Kernel, options: &Options, job: &str) -> Result<Self> {
+        if options.counts_instructions() && options.boot_command.is_none() {
+            return Ok(Self::steered(kernel, options, job, &[], Stub::resume)?.0);
+        }
+        Self::spawn(kernel, options, job, &[])
+    }
+
+    /// Starts a guest that counts instructions, and hands it to `steer` early in its boot, halted.
+    pub fn steered(
         kernel: &Kernel,
         options: &Options,
         job: &str,
         qemu_args: &[&str],
-    ) -> Result<Self> {
+        steer: impl FnOnce(&mut Stub) -> Result<()>,
+    ) -> Result<(Self, Stub)> {
+        let qemu_args = [qemu_args, &["-S", "-gdb", "stdio"]].concat();
+        let mut guest = Self::spawn(kernel, options, job, &qemu_args)?;
+        let mut stub = Stub::of(&mut guest.child)?;
+        let (group, timeout) = (guest.group(), guest.timeout);
+        let (_until_return, watchdog) = mpsc::channel::<()>();
+        thread::spawn(move || {
+            if watchdog.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout) {
+                killpg(group, Signal::SIGKILL).ok();
+            }
+        });
+        let steered = clocks::preset_apic_timer(kernel, &mut stub).and_then(|()| steer(&mut stub));
+        if let Err(error) = steered {
+            // A QEMU that is on its way out has a status of its own to give.
+            guest.child.wait_timeout(Duration::from_secs(1))?;
+            killpg(group, Signal::SIGKILL).ok();
+            // The job's own complaint, if it made one, says more.
+            return Err(guest.output().err().unwrap_or_else(|| guest.explain(error)));
+        }
+        Ok((guest, stub))
+    }
+
+    fn spawn(kernel: &Kernel, options: &Options, job: &str, qemu_args: &[&str]) -> Result<Self> {
         let folder = cache::scratch()?;
         let data_port = kernel
             .arch
@@ -118,7 +154,7 @@ impl Guest {
     }
 
     /// `error`, with the end of the console and the place where all of it is kept.
-    pub fn explain(&self, error: anyhow::Error) -> anyhow::Error {
+    fn explain(&self, error: anyhow::Error) -> anyhow::Error {
         let read = |name| fs::read(self.folder().join(name)).unwrap_or_default();
         let log = [read("console"), read("errors")].concat();
         let name = format!(
@@ -149,14 +185,14 @@ impl Guest {
                 }
                 line.clear();
             }
-            if let Some(exit) = exit {
-                bail!("the guest stopped before its job had finished ({exit})");
-            }
             let limit = humantime::format_duration(self.timeout);
             ensure!(
                 Instant::now() < self.deadline,
                 "the guest did not finish in {limit} (--timeout)"
             );
+            if let Some(exit) = exit {
+                bail!("the guest stopped before its job had finished ({exit})");
+            }
         }
     }
 
@@ -185,7 +221,7 @@ impl Guest {
         Ok(output)
     }
 
-    pub fn group(&self) -> Pid {
+    fn group(&self) -> Pid {
         Pid::from_raw(self.child.id() as i32)
     }
 }

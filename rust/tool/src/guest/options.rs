@@ -2,8 +2,11 @@
 
 //! What a guest is given, and how it is booted.
 
-use super::qemu::{self, Accelerator};
-use crate::kernel::{config::Config, Kernel};
+use super::{
+    clocks,
+    qemu::{self, Accelerator},
+};
+use crate::kernel::Kernel;
 use anyhow::{ensure, Result};
 use std::{path::PathBuf, time::Duration};
 
@@ -64,6 +67,10 @@ impl Options {
         })
     }
 
+    pub fn counts_instructions(&self) -> bool {
+        self.accel == Accelerator::Tcg && !self.parallel
+    }
+
     pub fn command_line(&self, kernel: &Kernel) -> Result<String> {
         let mut line = format!("console={}", kernel.arch.console);
         line += " loglevel=5 panic=-1 oops=panic printk.devkmsg=on";
@@ -71,10 +78,8 @@ impl Options {
             line += " nokaslr norandmaps no_timer_check tsc=reliable ";
             line += crate::measure::counter::EMULATED_WORD;
         }
-        if self.accel == Accelerator::Tcg && !self.parallel {
-            // Both are known, and calibrating them takes a quarter of an emulated boot.
-            let hz: u32 = Config::read(&kernel.config)?.get("HZ").parse()?;
-            line += &format!(" tsc_early_khz=1000000 lpj={}", 1_000_000_000 / hz);
+        if self.counts_instructions() {
+            line += &format!(" {}", clocks::parameters(kernel)?);
         }
         Ok(format!("{line} {}", self.append).trim_end().into())
     }

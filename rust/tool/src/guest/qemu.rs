@@ -57,7 +57,7 @@ fn kvm_obstacle(kernel: &Kernel, options: &Options) -> Result<String> {
                 timeout,
                 ..options.clone()
             };
-            Guest::start(kernel, &trial, "true", &[])?.output()
+            Guest::start(kernel, &trial, "true")?.output()
         };
         if boots(Accelerator::Kvm, Duration::from_secs(8)).is_ok() {
             return Ok(String::new());

@@ -50,6 +50,15 @@ pub fn build_id(vmlinux: &Path) -> Result<String> {
     Ok(hex::encode(id))
 }
 
+pub fn symbol_addresses<const N: usize>(
+    vmlinux: &Path,
+    names: [&str; N],
+) -> Result<[Option<u64>; N]> {
+    let bytes = fs::read(vmlinux)?;
+    let elf = object::File::parse(&*bytes)?;
+    Ok(names.map(|name| Some(elf.symbol_by_name(name)?.address())))
+}
+
 impl Image {
     pub fn read(path: &Path) -> Result<Self> {
         Self::parse(&fs::read(path)?).with_context(|| format!("reading {}", path.display()))

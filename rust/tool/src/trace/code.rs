@@ -2,10 +2,8 @@
 
 //! The guest's code, read and decoded on demand.
 
-use super::{
-    decode::{Decoder, Instruction},
-    gdb::Stub,
-};
+use super::decode::{Decoder, Instruction};
+use crate::guest::gdb::Stub;
 use anyhow::Result;
 use std::collections::HashMap;
 

@@ -6,7 +6,6 @@
 mod code;
 pub mod counts;
 pub mod decode;
-mod gdb;
 pub mod log;
 pub mod marker;
 mod scenario;
@@ -16,7 +15,7 @@ pub mod view;
 pub use scenario::{Scenario, Workload};
 
 use crate::{
-    guest::{self, qemu::Accelerator, Guest},
+    guest::{self, gdb::Stub, qemu::Accelerator, Guest},
     kernel::{image::Image, Kernel},
 };
 use anyhow::{ensure, Context, Result};
@@ -24,14 +23,11 @@ use code::Code;
 use counts::{Counts, Step};
 use decode::Kind;
 use itertools::Itertools;
-use nix::sys::signal::{killpg, Signal};
 use serde::{Deserialize, Serialize};
 use std::{
     collections::{BTreeMap, HashMap},
     fs::File,
     io::BufReader,
-    sync::mpsc::{channel, RecvTimeoutError},
-    thread,
 };
 
 /// What a results file keeps of a trace.
@@ -51,7 +47,7 @@ pub struct Trace {
     switch_mm: &'static str,
 }
 
-fn log_between_markers(stub: &mut gdb::Stub, start: u64, stop: u64) -> Result<()> {
+fn log_between_markers(stub: &mut Stub, start: u64, stop: u64) -> Result<()> {
     stub.run_to(start)?;
     // QEMU 8.1 renamed the command.
     let single =
@@ -88,21 +84,10 @@ impl Trace {
         };
         // The last CPU has the least housekeeping.
         let cpu = options.smp - 1;
-        let qemu_args = ["-S", "-gdb", "stdio", "-D", "executed"];
-        let mut guest = Guest::start(kernel, &options, &scenario.job(kernel, cpu)?, &qemu_args)?;
-        let mut stub = gdb::Stub::of(&mut guest.child)?;
-        let (group, (finished, watchdog)) = (guest.group(), channel::<()>());
-        thread::spawn(move || {
-            if watchdog.recv_timeout(options.timeout) == Err(RecvTimeoutError::Timeout) {
-                killpg(group, Signal::SIGKILL).ok();
-            }
-        });
-        if let Err(error) = log_between_markers(&mut stub, start, stop) {
-            killpg(group, Signal::SIGKILL).ok();
-            // The job's own complaint, if it made one, says more.
-            return Err(guest.output().err().unwrap_or_else(|| guest.explain(error)));
-        }
-        drop(finished);
+        let job = scenario.job(kernel, cpu)?;
+        let (guest, stub) = Guest::steered(kernel, &options, &job, &["-D", "executed"], |stub| {
+            log_between_markers(stub, start, stop)
+        })?;
 
         let executed = log::executed(
             BufReader::new(File::open(guest.folder().join("executed"))?),

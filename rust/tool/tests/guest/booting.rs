@@ -58,6 +58,26 @@ fn the_accelerator_is_said_and_recorded() {
 }
 
 #[test]
+fn the_apic_timer_is_preset_to_what_the_kernel_would_find() {
+    let period = |way: &str, line: &str| {
+        let job = format!("dmesg | sed -n \"s/.*{line} //p\"");
+        let exec = format!("exec {way} --append apic=verbose -- '{job}'");
+        tool(&exec).succeeds().trim().parse::<u32>().unwrap()
+    };
+    let unaided = format!("--accel tcg --boot-command '{LAB} $KERNEL -icount shift=0,sleep=off'");
+    assert_eq!(
+        period("--accel tcg", "lapic timer already calibrated"),
+        period(&unaided, "calibration result:")
+    );
+}
+
+#[test]
+fn a_guest_that_never_reaches_its_kernel_is_ended() {
+    tool("exec --accel tcg --timeout 1ms -- true").fails_saying("did not finish in 1ms");
+    tool("exec --accel tcg --cpu-model qemu32 -- true").fails_saying("finished (exit status: 0)");
+}
+
+#[test]
 fn a_panic_gives_the_console_and_its_log() {
     let said = tool("exec --append rdinit=/bin/false -- true").fails_saying("Kernel panic");
     assert_has(

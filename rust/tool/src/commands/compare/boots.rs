@@ -111,7 +111,7 @@ impl Target {
                 .into(),
             ..guest.clone()
         };
-        let output = Guest::start(&self.kernel, &guest, &self.job, &[])?.output()?;
+        let output = Guest::start(&self.kernel, &guest, &self.job)?.output()?;
         let mut boot = Results::parse(&String::from_utf8(output)?)?
             .boots
             .pop()

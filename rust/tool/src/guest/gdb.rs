@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! The few requests that a trace makes of QEMU's gdb stub.
+//! The few requests that are made of QEMU's gdb stub.
 
 use anyhow::{ensure, Context, Result};
 use std::{
@@ -34,11 +34,20 @@ impl Stub {
         Ok(String::from_utf8(reply)?)
     }
 
-    fn ask(&mut self, request: &str) -> Result<String> {
+    fn send(&mut self, request: &str) -> Result<()> {
         let checksum = request.bytes().fold(0, u8::wrapping_add);
-        self.requests
-            .write_all(format!("${request}#{checksum:02x}").as_bytes())?;
+        let packet = format!("${request}#{checksum:02x}");
+        Ok(self.requests.write_all(packet.as_bytes())?)
+    }
+
+    fn ask(&mut self, request: &str) -> Result<String> {
+        self.send(request)?;
         self.receive()
+    }
+
+    /// Lets the guest run on to its end.
+    pub fn resume(&mut self) -> Result<()> {
+        self.send("c")
     }
 
     pub fn run_to(&mut self, address: u64) -> Result<()> {
@@ -61,6 +70,15 @@ impl Stub {
             reply = self.receive()?;
         }
         Ok(String::from_utf8_lossy(&printed).into())
+    }
+
+    pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<()> {
+        let request = format!("M{address:x},{:x}:{}", bytes.len(), hex::encode(bytes));
+        ensure!(
+            self.ask(&request)? == "OK",
+            "cannot write the guest at {address:#x}"
+        );
+        Ok(())
     }
 
     pub fn read(&mut self, address: u64, length: u64) -> Result<Vec<u8>> {
