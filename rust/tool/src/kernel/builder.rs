@@ -114,7 +114,7 @@ impl<'a> Builder<'a> {
         Ok(chosen.map(explain).collect())
     }
 
-    /// Kconfig starts the compiler hundreds of times, which is a third of a small rebuild.
+    /// Kconfig starts the compiler hundreds of times, which is much of a small rebuild.
     fn configure_unless_done(&self, slot: &Slot) -> Result<Vec<String>> {
         let mut git = self.source.store.git_on(&slot.index());
         let inputs = git.args(["ls-files", "-s"]).args(KCONFIG_INPUTS).bytes()?;
