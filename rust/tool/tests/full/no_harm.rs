@@ -9,7 +9,10 @@ const CPU: &str = "max,smap=off";
 
 #[test]
 fn the_kernels_own_selftests_do_not_tell_fast_from_base() {
-    let programs = selftests("6.18", "x86_64", "x86 membarrier rseq futex");
+    // One futex test, which is not run, needs a newer libnuma than Debian 12's. Unless it is named,
+    // ldt_gdt_64 is built only where there is a 32-bit libc.
+    let make_options = "-i TARGETS_C_64BIT_ONLY='fsgsbase ldt_gdt'";
+    let programs = selftests("6.18", "x86_64", "x86 membarrier rseq futex", make_options);
     let script = data("kernel-selftests.sh");
     let guest = format!("--no-probe --accel tcg --cpu-model {CPU} --timeout 1h");
     let job = format!("--file {programs} --file '{script}' -- sh /kernel-selftests.sh");
@@ -20,7 +23,18 @@ fn the_kernels_own_selftests_do_not_tell_fast_from_base() {
         });
         println!("{fast}");
         assert_eq!(base, fast);
-        for passing in ["fsgsbase_64", "iopl_64", "rseq/basic_test", "futex_wait"] {
+        // A program that is missing or dies also does the same on both. 32-bit ones are a bonus.
+        for line in fast.lines().filter(|line| !line.contains("_32 ")) {
+            let words: Vec<_> = line.split_whitespace().collect();
+            assert!(matches!(words[..], [.., "0", _, "0"]), "{line}");
+        }
+        for passing in [
+            "fsgsbase_64",
+            "ldt_gdt_64",
+            "iopl_64",
+            "rseq/basic_test",
+            "futex_wait",
+        ] {
             assert_has(&fast, &format!("{passing} 0 "));
         }
     }

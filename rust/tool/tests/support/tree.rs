@@ -35,18 +35,16 @@ pub fn applied(release: &str) -> String {
 }
 
 /// Builds and installs collections of selftests with the kernel's own makefiles.
-pub fn selftests(release: &str, arch: &str, targets: &str) -> String {
+pub fn selftests(release: &str, arch: &str, targets: &str, make_options: &str) -> String {
     let tree = applied(release);
     let installed = format!("{tree}-{arch}-{}/kselftest", targets.replace(' ', "-"));
     let mut make = format!("make -s -j2 O={tree}-{arch}-objects");
     if arch == "arm64" {
         make += " ARCH=arm64 CC=$PWD/../../../toolchain/bin/aarch64-conda-linux-gnu-gcc USERLDFLAGS=-static";
     }
-    // One of the kernel's futex tests, which is not run, needs a newer libnuma than Debian 12's.
-    let lenient = if targets.contains("futex") { "-i" } else { "" };
     let script = format!(
         "{make} headers
-         {make} {lenient} -C tools/testing/selftests FORCE_TARGETS=1 TARGETS='{targets}' \
+         {make} {make_options} -C tools/testing/selftests FORCE_TARGETS=1 TARGETS='{targets}' \
             INSTALL_PATH={installed} install"
     );
     shell(&script, &tree).env_remove("MAKEFLAGS").succeeds();
@@ -57,10 +55,10 @@ pub fn selftests(release: &str, arch: &str, targets: &str) -> String {
 fn with_selftests(release: &str, options: &str, script: &str) -> String {
     // The kernel's runner needs bash on 7.3, and this machine's is of no use to a foreign guest.
     let files = match options.contains("--arch arm64") {
-        true => format!("--file {}", selftests(release, "arm64", "sched_test")),
+        true => format!("--file {}", selftests(release, "arm64", "sched_test", "")),
         false => format!(
             "--file {} --file /bin/bash",
-            selftests(release, "x86_64", "sched_test")
+            selftests(release, "x86_64", "sched_test", "")
         ),
     };
     let mut exec = tool(&format!(
