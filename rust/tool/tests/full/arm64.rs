@@ -15,8 +15,19 @@ fn the_modules_figure_is_the_traced_count() {
         length
     };
     assert!(length("inline", "finish") < length("base", "finish"));
-    // Not regs, which on arm64 takes several paths even in a steady ring.
     length("inline", "mm");
+}
+
+/// The tracer's marker takes the floating-point registers, which a member would otherwise keep.
+#[test]
+fn regs_is_the_traced_count_beside_the_marker() {
+    let trace = traced("inline --arch arm64 --armed regs");
+    let length = count(&trace, "window", "instructions");
+    let report = with_module(
+        "--arch arm64 --series inline",
+        "sched-test mark 1 & sched-test run --window regs --cpus 1 --rounds 50000 --statistic median",
+    );
+    assert_has(&report, &format!(": {length}.00 instructions"));
 }
 
 #[test]
