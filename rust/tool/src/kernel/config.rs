@@ -125,6 +125,12 @@ impl Request {
             );
         }
         wanted.add(&Config::built_in(&on_top)?);
+        // A guest reports on its second serial port, and a microVM's config may allow only one.
+        for name in ["SERIAL_8250_NR_UARTS", "SERIAL_8250_RUNTIME_UARTS"] {
+            if ["0", "1"].contains(&wanted.get(name)) {
+                wanted.set(name, "2");
+            }
+        }
 
         let mut required = Config::default();
         if spec.no_probe {

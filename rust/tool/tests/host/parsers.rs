@@ -86,6 +86,19 @@ fn a_distributions_config_loses_what_only_the_distribution_can_build() {
 }
 
 #[test]
+fn a_config_gets_a_second_serial_port_only_if_it_lacks_one() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let names = ["SERIAL_8250_NR_UARTS", "SERIAL_8250_RUNTIME_UARTS"];
+    for (theirs, expected) in [("0", "2"), ("1", "2"), ("32", "32")] {
+        let ports = names.map(|name| format!("{name}={theirs}")).join("\n");
+        write(&folder, theirs, format!("64BIT=y\n{ports}"));
+        let spec = spec(&format!("--config {}/{theirs}", folder.path().display()));
+        let ours = Request::of(&spec).unwrap().all();
+        assert_eq!(names.map(|name| ours.get(name)), [expected; 2]);
+    }
+}
+
+#[test]
 fn cpu_lists_in_the_kernels_syntax() {
     assert_eq!(cpus::parse("6,0,2-3\n", 7).unwrap(), [0, 2, 3, 6]);
     assert_eq!(cpus::parse("0-N:2/4", 7).unwrap(), [0, 1, 4, 5]);
